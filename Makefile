@@ -1,0 +1,120 @@
+# logcol. Everything that is built goes under $(BUILD).
+#   make            build            make test      run the tests
+#   make deps       install packages make demo      run the main job, on LOG=file if given
+#   make install    PREFIX, DESTDIR  make bench     time it against its peers
+#   make lint       static checks    make sanitize  the tests under ASan, UBSan and TSan
+#   make interop    check answers against other programs
+
+VERSION = 0.1.0
+PREFIX = /usr/local
+BUILD = .build
+SHARED = ../shared
+
+CFLAGS ?= -O2 -g
+WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
+	-Wmissing-prototypes -Wformat=2 -Wvla -Wwrite-strings -Wno-unused-parameter
+LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -DLOGCOL_VERSION='"$(VERSION)"'
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -pthread -ffunction-sections -fdata-sections \
+	$(CPPFLAGS) $(CFLAGS)
+# A program keeps only the code and the libraries that it calls.
+LINK = $(CC) $(CFLAGS) -pthread -Wl,--gc-sections -Wl,--as-needed $(LDFLAGS)
+LDLIBS = -ldeflate -lz -lzstd -lpcre2-8 -lbsd -lm
+
+# Debian's packages, each with a header or a program that shows it to be there.
+BUILD_NEEDS = gcc:cc libc6-dev:stdio.h zlib1g-dev:zlib.h libpcre2-dev:pcre2.h \
+	libbsd-dev:bsd/stdlib.h libdeflate-dev:libdeflate.h libxxhash-dev:xxhash.h \
+	libzstd-dev:zstd.h
+TEST_PACKAGES = libcmocka-dev bats python3 zstd xz-utils mawk tzdata strace
+LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc flake8 mypy
+
+PROGRAMS = $(sort $(basename $(notdir $(wildcard cmd/*.c))))
+BINARIES = $(PROGRAMS:%=$(BUILD)/bin/%)
+UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
+LOGGEN = $(BUILD)/bin/loggen
+LIBRARY = $(BUILD)/liblogcol.a
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
+ENVIRONMENT = BIN='$(abspath $(BUILD)/bin)' SHARED='$(abspath $(SHARED))'
+
+.PHONY: all clean deps lint-deps needs install uninstall test demo bench interop lint sanitize format
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SECONDEXPANSION:
+
+all: $(BINARIES)
+
+# So that "make -j deps test" installs before it builds.
+needs: | $(filter deps,$(MAKECMDGOALS))
+	@CC='$(CC) $(CPPFLAGS)' tests/tools/packages check $(BUILD_NEEDS)
+
+deps:
+	tests/tools/packages install $(BUILD_NEEDS) $(TEST_PACKAGES)
+
+lint-deps:
+	tests/tools/packages install $(LINT_PACKAGES)
+
+$(BUILD)/obj/%.o: %.c Makefile | needs
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(LIBRARY): $(call objects,lib/*/*.c)
+	@rm -f $@
+	$(AR) rcs $@ $^
+
+$(BINARIES): $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $$(call objects,cmd/$$*/*.c) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(LDLIBS)
+
+$(LOGGEN): $(call objects,tests/bench/loggen/*.c)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ -lm
+
+$(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,tests/unit/support*.c) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(LDLIBS) -lcmocka
+
+install: all
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 $(BINARIES) '$(DESTDIR)$(PREFIX)/bin'
+	for page in man/*.[157]; do \
+	    install -D -m 644 $$page '$(DESTDIR)$(PREFIX)'/share/man/man$${page##*.}/$${page#man/} \
+	    || exit; done
+	for program in $(PROGRAMS); do \
+	    install -D -m 644 completions/logcol.bash \
+	    '$(DESTDIR)$(PREFIX)'/share/bash-completion/completions/$$program || exit; done
+
+uninstall:
+	for page in man/*.[157]; do \
+	    rm -f '$(DESTDIR)$(PREFIX)'/share/man/man$${page##*.}/$${page#man/}; done
+	for program in $(PROGRAMS); do rm -f '$(DESTDIR)$(PREFIX)'/bin/$$program \
+	    '$(DESTDIR)$(PREFIX)'/share/bash-completion/completions/$$program; done
+
+test: all $(LOGGEN) $(UNIT_TESTS)
+	for test in $(UNIT_TESTS); do $$test || exit; done
+	$(ENVIRONMENT) bats tests/cli
+
+sanitize:
+	$(MAKE) BUILD=$(BUILD)/asan CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' \
+	    SANITIZER=address test
+	$(MAKE) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread' SANITIZER=thread test
+
+demo: all $(LOGGEN)
+	@$(ENVIRONMENT) tests/tools/demo '$(BUILD)/demo' $(if $(LOG),'$(LOG)')
+
+bench: all $(LOGGEN)
+	$(ENVIRONMENT) python3 tests/bench/bench.py $(ARGS)
+
+interop: all $(LOGGEN)
+	$(ENVIRONMENT) python3 tests/bench/bench.py --check
+
+lint:
+	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all \
+	    $(patsubst $(BUILD)/%,$(BUILD)/strict/%,$(LOGGEN) $(UNIT_TESTS))
+	tests/tools/lint $(LANGUAGE)
+
+format:
+	find cmd lib tests -name '*.[ch]' -exec clang-format -i {} +
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(patsubst %.o,%.d,$(call objects,lib/*/*.c cmd/*.c cmd/*/*.c tests/*/*.c tests/*/*/*.c))

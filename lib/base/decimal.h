@@ -1,0 +1,48 @@
+/* Exact decimal numbers of up to 38 digits. Nothing here goes through a double. */
+#ifndef LOGCOL_BASE_DECIMAL_H
+#define LOGCOL_BASE_DECIMAL_H
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+__extension__ typedef __int128 int128;
+
+enum { DECIMAL_MOST_DIGITS = 38, DECIMAL_MOST_BYTES = 48 };
+
+/* units / 10^scale */
+struct decimal {
+	int128 units;
+	int32_t scale;
+};
+
+extern const int64_t powers_of_ten[19];
+
+/* Takes a sign, leading zeros, a fraction and an exponent. The scale is as written. */
+MUST_USE bool decimal_parse(struct bytes, struct decimal *);
+/* Writes at least the given digits after the point, and beyond them no trailing zeros. */
+char *decimal_format(char *to, struct decimal, int32_t digits);
+char *decimal_format_unsigned(char *to, uint64_t);
+
+int decimal_compare(struct decimal, struct decimal);
+/* These give false if the result does not fit. Rescaling down rounds toward minus infinity. */
+MUST_USE bool decimal_rescale(struct decimal *, int32_t scale);
+MUST_USE bool decimal_add_unaligned(struct decimal *sum, struct decimal);
+MUST_USE bool decimal_multiply(struct decimal *product, struct decimal);
+/* Rounds half away from zero to six places, or to six significant digits if that keeps more. */
+struct decimal decimal_divide(struct decimal, uint64_t divisor);
+
+MUST_USE static inline bool
+decimal_add(struct decimal *sum, struct decimal term)
+{
+	if (sum->scale != term.scale)
+		return decimal_add_unaligned(sum, term);
+	return !__builtin_add_overflow(sum->units, term.units, &sum->units);
+}
+
+static inline int64_t
+floor_divide(int64_t dividend, int64_t divisor)
+{
+	return dividend / divisor - (dividend % divisor < 0);
+}
+
+#endif

@@ -1,0 +1,134 @@
+#include "base/dict.h"
+
+#include "base/hash.h"
+
+/* A slot is the low half of the hash above id + 1, so growing reads no value. 0 is free. */
+enum { FIRST_SLOTS = 16, BATCH = 64 };
+
+static uint32_t
+capacity(const struct dict *dict)
+{
+	return dict->slots != NULL ? dict->mask / 2 + 1 : 0;
+}
+
+static void
+grow(struct dict *dict)
+{
+	const size_t old_size = 2 * (size_t)capacity(dict), size = MAX(2 * old_size, FIRST_SLOTS);
+
+	if (size - 1 > UINT32_MAX)
+		fatal("more than %u distinct values in one table", dict->count);
+	uint64_t *slots = memory_zeroed(size, sizeof(*slots));
+	dict->mask = (uint32_t)(size - 1);
+	for (size_t i = 0; i < old_size; i++) {
+		uint32_t at = (uint32_t)(dict->slots[i] >> 32) & dict->mask;
+
+		if (dict->slots[i] == 0)
+			continue;
+		while (slots[at] != 0)
+			at = (at + 1) & dict->mask;
+		slots[at] = dict->slots[i];
+	}
+	free(dict->slots);
+	dict->slots = slots;
+	dict->values = memory_resize(dict->values, size / 2, sizeof(*dict->values));
+}
+
+static inline uint64_t *
+probe(const struct dict *dict, struct bytes value, uint32_t tag)
+{
+	for (uint32_t at = tag & dict->mask;; at = (at + 1) & dict->mask) {
+		const uint64_t slot = dict->slots[at];
+
+		if (slot == 0 ||
+		    (slot >> 32 == tag && bytes_equal(dict->values[(uint32_t)slot - 1], value)))
+			return &dict->slots[at];
+	}
+}
+
+static inline uint32_t
+intern(struct dict *dict, struct bytes value, uint32_t tag)
+{
+	if (dict->count == capacity(dict))
+		grow(dict);
+	uint64_t *slot = probe(dict, value, tag);
+	if (*slot == 0) {
+		dict->values[dict->count++] =
+		    dict->copies != NULL ? arena_copy(dict->copies, value) : value;
+		*slot = (uint64_t)tag << 32 | dict->count;
+	}
+	return (uint32_t)*slot - 1;
+}
+
+uint32_t
+dict_intern_hashed(struct dict *dict, struct bytes value, uint64_t hash)
+{
+	return intern(dict, value, (uint32_t)hash);
+}
+
+uint32_t
+dict_intern(struct dict *dict, struct bytes value)
+{
+	return dict_intern_hashed(dict, value, hash_bytes(value));
+}
+
+static void
+intern_batch(struct dict *dict, const struct bytes *values, size_t count, uint32_t *ids)
+{
+	uint32_t tags[BATCH];
+
+	for (size_t i = 0; i < count; i++) {
+		tags[i] = (uint32_t)hash_bytes(values[i]);
+		dict_prefetch(dict, tags[i]);
+	}
+	for (size_t i = 0; i < count; i++)
+		ids[i] = intern(dict, values[i], tags[i]);
+}
+
+/* Where one value makes up most of a column, comparing with it beats hashing. */
+static void
+intern_batch_mostly(
+    struct dict *dict, const struct bytes *values, size_t count, uint32_t *ids, uint32_t usual)
+{
+	const struct bytes usual_value = dict->values[usual];
+
+	for (size_t i = 0; i < count; i++)
+		ids[i] = bytes_equal(values[i], usual_value) ? usual : dict_intern(dict, values[i]);
+}
+
+void
+dict_intern_all(struct dict *dict, const struct bytes *values, size_t count, uint32_t *ids)
+{
+	for (size_t done = 0; done < count; done += BATCH) {
+		const size_t size = MIN(count - done, BATCH);
+		const uint32_t *last = ids + done;
+
+		if (done > 0 && last[-1] == last[-20] && last[-1] == last[-40] &&
+		    last[-1] == last[-60])
+			intern_batch_mostly(dict, values + done, size, ids + done, last[-1]);
+		else
+			intern_batch(dict, values + done, size, ids + done);
+	}
+}
+
+uint32_t
+dict_find(const struct dict *dict, struct bytes value)
+{
+	if (dict->slots == NULL)
+		return DICT_ABSENT;
+	return (uint32_t)*probe(dict, value, (uint32_t)hash_bytes(value)) - 1;
+}
+
+size_t
+dict_memory(const struct dict *dict)
+{
+	return capacity(dict) * (2 * sizeof(*dict->slots) + sizeof(*dict->values));
+}
+
+void
+dict_free(struct dict *dict)
+{
+	free(dict->slots);
+	free(dict->values);
+	*dict = (struct dict){ .copies = dict->copies };
+}

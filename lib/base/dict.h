@@ -1,0 +1,37 @@
+/* Distinct byte strings, numbered from 0 in order of first appearance. One thread at a time. */
+#ifndef LOGCOL_BASE_DICT_H
+#define LOGCOL_BASE_DICT_H
+
+#include "base/arena.h"
+
+#define DICT_ABSENT UINT32_MAX
+
+/* Starts as all zeros, but for the arena. */
+struct dict {
+	struct arena *copies; /* where new values are copied; if null, they are borrowed */
+	struct bytes *values; /* by id */
+	uint32_t count;
+	uint32_t mask;
+	uint64_t *slots;
+};
+
+uint32_t dict_intern(struct dict *, struct bytes value);
+/* hash is hash_bytes(value). */
+uint32_t dict_intern_hashed(struct dict *, struct bytes value, uint64_t hash);
+/* Much faster than one at a time: it overlaps the cache misses, and notices runs. */
+void dict_intern_all(struct dict *, const struct bytes *values, size_t count, uint32_t *ids);
+/* Changes nothing, so threads may share it. */
+uint32_t dict_find(const struct dict *, struct bytes value);
+/* Bytes held, the copies aside. */
+size_t dict_memory(const struct dict *);
+/* Leaves it empty and ready for use. */
+void dict_free(struct dict *);
+
+static inline void
+dict_prefetch(const struct dict *dict, uint64_t hash)
+{
+	if (dict->slots != NULL)
+		__builtin_prefetch(&dict->slots[(uint32_t)hash & dict->mask]);
+}
+
+#endif

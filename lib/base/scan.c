@@ -1,0 +1,129 @@
+#include "base/scan.h"
+
+#include <stdlib.h>
+
+#define INLINED __attribute__((always_inline)) static inline
+
+/* One bit for each of 64 bytes. All that differs between instruction sets is this. */
+typedef uint64_t matcher(const char *data, char a, char b);
+
+INLINED uint64_t
+match_at(matcher *match, struct bytes text, size_t at, char a, char b)
+{
+	const uint64_t bits = match(text.data + at, a, b);
+
+	return text.size - at >= 64 ? bits : bits & ((UINT64_C(1) << (text.size - at)) - 1);
+}
+
+INLINED size_t
+count_with(matcher *match, struct bytes text, char a, char b)
+{
+	size_t count = 0;
+
+	for (size_t at = 0; at < text.size; at += 64)
+		count += (size_t)__builtin_popcountll(match_at(match, text, at, a, b));
+	return count;
+}
+
+INLINED size_t
+positions_with(matcher *match, struct bytes text, char a, char b, uint32_t *offsets)
+{
+	size_t count = 0;
+
+	for (size_t at = 0; at < text.size; at += 64) {
+		uint64_t bits = match_at(match, text, at, a, b);
+		uint32_t *to = offsets + count;
+
+		count += (size_t)__builtin_popcountll(bits);
+		/* Writing a fixed number, needed or not, spares a branch that mispredicts. */
+		do {
+#pragma GCC unroll 4
+			for (int i = 0; i < 4; i++, bits &= bits - 1)
+				*to++ = (uint32_t)at +
+				    (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
+		} while (bits != 0);
+	}
+	return count;
+}
+
+INLINED void
+mark_with(matcher *match, struct bytes text, char a, char b, uint8_t *bits)
+{
+	for (size_t at = 0; at < text.size; at += 64) {
+		const uint64_t word = htole64(match_at(match, text, at, a, b));
+
+		memcpy(bits + at / 8, &word, sizeof(word));
+	}
+}
+
+#define DEFINE_KERNELS(set, attributes)                                                            \
+	attributes static size_t count_##set(struct bytes text, char a, char b)                    \
+	{                                                                                          \
+		return count_with(match_##set, text, a, b);                                        \
+	}                                                                                          \
+	attributes static size_t positions_##set(struct bytes text, char a, char b, uint32_t *to)  \
+	{                                                                                          \
+		return positions_with(match_##set, text, a, b, to);                                \
+	}                                                                                          \
+	attributes static void mark_##set(struct bytes text, char a, char b, uint8_t *bits)        \
+	{                                                                                          \
+		mark_with(match_##set, text, a, b, bits);                                          \
+	}
+
+INLINED uint64_t
+match_portable(const char *data, char a, char b)
+{
+	const uint64_t ones = UINT64_MAX / 255, low_bits = ones * 0x7f;
+	uint64_t bits = 0;
+
+	for (size_t at = 0; at < 64; at += 8) {
+		const uint64_t word = load_u64(data + at);
+		const uint64_t x = word ^ ones * (uint8_t)a, y = word ^ ones * (uint8_t)b;
+		const uint64_t differs =
+		    (((x & low_bits) + low_bits) | x) & (((y & low_bits) + low_bits) | y);
+
+		/* The product gathers the top bit of each byte in the top byte. */
+		bits |= ((~differs & ~low_bits) * UINT64_C(0x0002040810204081)) >> 56 << at;
+	}
+	return bits;
+}
+
+DEFINE_KERNELS(portable, )
+
+const struct scan_kernels scan_portable = { "portable", count_portable, positions_portable,
+	mark_portable };
+const struct scan_kernels *scan = &scan_portable;
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+#define AVX2 __attribute__((target("avx2,bmi,popcnt")))
+
+AVX2 INLINED uint64_t
+match_avx2(const char *data, char a, char b)
+{
+	uint64_t bits = 0;
+
+	for (size_t at = 0; at < 64; at += 32) {
+		const __m256i bytes = _mm256_loadu_si256((const void *)(data + at));
+		const __m256i equal = _mm256_or_si256(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(a)),
+		    _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(b)));
+
+		bits |= (uint64_t)(uint32_t)_mm256_movemask_epi8(equal) << at;
+	}
+	return bits;
+}
+
+DEFINE_KERNELS(avx2, AVX2)
+
+__attribute__((constructor)) static void
+choose_kernels(void)
+{
+	static const struct scan_kernels avx2 = { "avx2", count_avx2, positions_avx2, mark_avx2 };
+
+	__builtin_cpu_init();
+	if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+	    getenv("LOGCOL_NO_VECTOR") == NULL)
+		scan = &avx2;
+}
+#endif

@@ -1,0 +1,14 @@
+#include "base/stats.h"
+
+#include <time.h>
+
+struct stats stats;
+
+int64_t
+milliseconds_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}

@@ -1,0 +1,108 @@
+#include "base/tempfile.h"
+
+#include <bsd/stdlib.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+/* Entries are never freed, so a signal handler may walk the list at any moment. */
+struct tempfile {
+	struct tempfile *next;
+	char *path;
+	atomic_bool exists;
+};
+
+static struct tempfile *_Atomic tempfiles;
+
+void
+tempfile_remove(struct tempfile *file)
+{
+	if (atomic_exchange(&file->exists, false))
+		unlink(file->path);
+}
+
+void
+tempfile_remove_all(void)
+{
+	for (struct tempfile *file = tempfiles; file != NULL; file = file->next)
+		tempfile_remove(file);
+}
+
+static void
+die_of_signal(int number)
+{
+	tempfile_remove_all();
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+static void
+catch_signals(void)
+{
+	static const int numbers[] = { SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU };
+
+	/* One that is ignored, as under nohup, stays so. */
+	for (size_t i = 0; i < COUNT_OF(numbers); i++)
+		if (signal(numbers[i], die_of_signal) == SIG_IGN)
+			signal(numbers[i], SIG_IGN);
+}
+
+struct tempfile *
+tempfile_beside(const char *target, int *fd)
+{
+	const char *slash = strrchr(target, '/');
+	const int directory_size = slash != NULL ? (int)(slash + 1 - target) : 0;
+	struct tempfile *file = NEW(struct tempfile);
+
+	file->path = memory_printf(
+	    "%.*s.logcol-%08x%08x.tmp", directory_size, target, arc4random(), arc4random());
+	/* Listed before it is made, so that no signal comes between. */
+	file->exists = true;
+	file->next = tempfiles;
+	while (!atomic_compare_exchange_weak(&tempfiles, &file->next, file))
+		continue;
+	if (file->next == NULL)
+		catch_signals();
+	*fd = open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	file->exists = *fd >= 0;
+	return *fd >= 0 ? file : NULL;
+}
+
+int
+tempfile_rename(struct tempfile *file, const char *target)
+{
+	const int result = rename(file->path, target);
+
+	file->exists = result != 0;
+	return result;
+}
+
+const char *
+tempfile_directory(void)
+{
+	const char *directory = getenv("TMPDIR");
+
+	return directory != NULL && directory[0] != '\0' ? directory : "/tmp";
+}
+
+int
+tempfile_scratch(void)
+{
+	char *path = memory_printf("%s/logcol-XXXXXX", tempfile_directory());
+	sigset_t all, before;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	const int fd = mkostemp(path, O_CLOEXEC);
+	if (fd < 0 || unlink(path) != 0)
+		fatal(
+		    "%s: cannot make a temporary file: %s", tempfile_directory(), strerror(errno));
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	free(path);
+	return fd;
+}

@@ -1,0 +1,19 @@
+/* Temporary files that do not outlive the process, whether it fails or is signalled. */
+#ifndef LOGCOL_BASE_TEMPFILE_H
+#define LOGCOL_BASE_TEMPFILE_H
+
+struct tempfile;
+
+/* A hidden file beside the target, to be renamed onto it. Gives null, with errno, on failure. */
+struct tempfile *tempfile_beside(const char *target, int *fd);
+/* Gives 0, or -1 with errno. */
+int tempfile_rename(struct tempfile *, const char *target);
+void tempfile_remove(struct tempfile *);
+/* For a process that is ending. */
+void tempfile_remove_all(void);
+
+/* A file in TMPDIR that has no name, so not even SIGKILL leaves it behind. */
+int tempfile_scratch(void);
+const char *tempfile_directory(void);
+
+#endif

@@ -1,0 +1,206 @@
+#include "block/block.h"
+
+#include <inttypes.h>
+
+struct block_cleanup {
+	struct block_cleanup *next;
+	void (*release)(void *);
+	void *resource;
+};
+
+struct block *
+block_new(void)
+{
+	return NEW(struct block);
+}
+
+void
+block_empty(struct block *block)
+{
+	arena_clear(&block->arena);
+	block->rows = 0;
+	block->ncolumns = block->nasides = block->output.size = 0;
+	block->columns = NULL;
+	block->selection = NULL;
+	block->admitted = NULL;
+}
+
+void
+block_clear(struct block *block)
+{
+	while (block->cleanups != NULL) {
+		struct block_cleanup *cleanup = block->cleanups;
+
+		block->cleanups = cleanup->next;
+		cleanup->release(cleanup->resource);
+		free(cleanup);
+	}
+	block_empty(block);
+	block->live = false;
+	block->origin = (struct origin){ 0 };
+	block->fill = NULL;
+	block->input.size = 0;
+}
+
+void
+block_free(struct block *block)
+{
+	block_clear(block);
+	arena_free(&block->arena);
+	buffer_free(&block->input);
+	buffer_free(&block->output);
+	free(block);
+}
+
+void
+block_hold(struct block *block, void (*release)(void *), void *resource)
+{
+	struct block_cleanup *cleanup = NEW(struct block_cleanup);
+
+	*cleanup = (struct block_cleanup){ block->cleanups, release, resource };
+	block->cleanups = cleanup;
+}
+
+struct column *
+column_new(struct block *block, const char *name, enum column_type type)
+{
+	struct column *column = ARENA_ZEROS(&block->arena, struct column, 1);
+
+	column->name = name;
+	column->type = type;
+	return column;
+}
+
+void
+block_append(struct block *block, struct column *column)
+{
+	const size_t count = block->ncolumns;
+
+	if ((count & (count - 1)) == 0) {
+		struct column **more = ARENA_ARRAY(&block->arena, struct column *, 2 * count + 1);
+
+		for (size_t i = 0; i < count; i++)
+			more[i] = block->columns[i];
+		block->columns = more;
+	}
+	block->columns[block->ncolumns++] = column;
+}
+
+struct column *
+block_add_column(struct block *block, const char *name, enum column_type type)
+{
+	struct column *column = column_new(block, name, type);
+
+	block_append(block, column);
+	return column;
+}
+
+static struct column *
+find(const struct block *block, const char *name, bool hidden)
+{
+	for (size_t i = 0; i < block->ncolumns; i++)
+		if (block->columns[i]->hidden == hidden &&
+		    strcmp(block->columns[i]->name, name) == 0)
+			return block->columns[i];
+	return NULL;
+}
+
+struct column *
+block_find(const struct block *block, const char *name)
+{
+	return find(block, name, false);
+}
+
+struct column *
+block_find_hidden(const struct block *block, const char *name)
+{
+	return find(block, name, true);
+}
+
+bool
+block_load(struct block *block, struct column *column, struct error *error)
+{
+	if (block->rows == 0)
+		column->values = values_constant(&block->arena, BYTES(""), 0);
+	else if (column->decode != NULL && !column->decode(block, column, error))
+		return false;
+	else if (column->selection != NULL)
+		column->values =
+		    values_take(&block->arena, &column->values, column->selection, block->rows);
+	column->decode = NULL;
+	column->selection = NULL;
+	return true;
+}
+
+bool
+block_load_all(struct block *block, struct error *error)
+{
+	for (size_t i = 0; i < block->ncolumns; i++)
+		if (!block_load(block, block->columns[i], error))
+			return false;
+	return true;
+}
+
+struct column *
+block_column(struct block *block, const char *name, struct error *error)
+{
+	struct column *column = block_find(block, name);
+
+	if (column != NULL)
+		return block_load(block, column, error) ? column : NULL;
+	column = column_new(block, name, TYPE_FOREIGN);
+	column->values = values_constant(&block->arena, BYTES(""), block->rows);
+	return column;
+}
+
+static const uint32_t *
+compose(struct block *block, const uint32_t *earlier, const uint32_t *rows)
+{
+	if (earlier == NULL)
+		return rows;
+	uint32_t *both = ARENA_ARRAY(&block->arena, uint32_t, block->rows);
+	for (uint32_t i = 0; i < block->rows; i++)
+		both[i] = earlier[rows[i]];
+	return both;
+}
+
+void
+block_select(struct block *block, const uint32_t *rows, uint32_t count)
+{
+	const uint32_t *earlier = block->selection;
+
+	block->rows = count;
+	block->nasides = 0;
+	block->selection = compose(block, earlier, rows);
+	for (size_t i = 0; i < block->ncolumns; i++) {
+		struct column *column = block->columns[i];
+
+		column->selection = column->selection == earlier
+		    ? block->selection
+		    : compose(block, column->selection, rows);
+	}
+}
+
+const uint32_t *
+block_row_range(struct block *block, uint32_t first, uint32_t count)
+{
+	uint32_t *rows = ARENA_ARRAY(&block->arena, uint32_t, count);
+
+	for (uint32_t i = 0; i < count; i++)
+		rows[i] = first + i;
+	return rows;
+}
+
+void
+block_locate_value(
+    const struct block *block, const struct values *values, uint32_t code, struct error *error)
+{
+	const struct origin *origin = &block->origin;
+	uint32_t row = 0;
+
+	while (row + 1 < block->rows && values_code(values, row) != code)
+		row++;
+	if (origin->file != NULL)
+		error_locate(error, "%s: %s %" PRIu64, origin->file, origin->unit,
+		    origin->before + (block->selection != NULL ? block->selection[row] : row) + 1);
+}

@@ -1,0 +1,214 @@
+#include "block/column.h"
+
+#include "base/dict.h"
+#include "base/intset.h"
+
+#define NO_CODE UINT32_MAX
+
+const char *
+column_type_name(enum column_type type)
+{
+	static const char *const names[TYPE_COUNT] = { "any", "text", "number", "time", "id" };
+
+	return names[type];
+}
+
+struct bytes
+value_text(const struct values *values, uint32_t code, char scratch[VALUE_MOST_BYTES])
+{
+	if (values->form == FORM_TEXT)
+		return values->texts[code];
+	if (values->numbers[code] == NUMBER_MISSING)
+		return (struct bytes){ scratch, 0 };
+	const struct decimal number = { values->numbers[code], values->scale };
+	return bytes_between(scratch,
+	    values->form == FORM_TIME ? instant_format(scratch, number, values->digits, NULL)
+				      : decimal_format(scratch, number, values->digits));
+}
+
+bool
+value_number(const struct values *values, uint32_t code, struct decimal *number)
+{
+	if (values->form == FORM_TEXT)
+		return decimal_parse(values->texts[code], number);
+	*number = (struct decimal){ values->numbers[code], values->scale };
+	return values->form == FORM_NUMBER && number->units != NUMBER_MISSING;
+}
+
+bool
+value_instant(
+    const struct values *values, uint32_t code, struct clock *clock, struct decimal *instant)
+{
+	if (values->form == FORM_TEXT)
+		return instant_parse(values->texts[code], clock, instant);
+	*instant = (struct decimal){ values->numbers[code], values->scale };
+	return values->form == FORM_TIME && instant->units != NUMBER_MISSING;
+}
+
+const struct bytes *
+values_texts(struct arena *arena, const struct values *values)
+{
+	if (values->form == FORM_TEXT)
+		return values->texts;
+	struct bytes *texts = ARENA_ARRAY(arena, struct bytes, values->count);
+	for (uint32_t code = 0; code < values->count; code++)
+		texts[code] = arena_keep(arena,
+		    bytes_end(value_text(values, code, arena_reserve(arena, VALUE_MOST_BYTES))));
+	return texts;
+}
+
+const uint32_t *
+values_codes(struct arena *arena, const struct values *values, uint32_t rows)
+{
+	if (values->codes != NULL)
+		return values->codes;
+	uint32_t *codes = ARENA_ARRAY(arena, uint32_t, rows);
+	for (uint32_t row = 0; row < rows; row++)
+		codes[row] = row;
+	return codes;
+}
+
+struct values
+values_constant(struct arena *arena, struct bytes text, uint32_t rows)
+{
+	struct bytes *texts = ARENA_ARRAY(arena, struct bytes, 1);
+
+	texts[0] = text;
+	return (struct values){ .distinct = true,
+		.count = rows > 0,
+		.texts = texts,
+		.codes = ARENA_ZEROS(arena, uint32_t, rows) };
+}
+
+struct values
+values_mapped(const struct values *values, const struct bytes *texts)
+{
+	return (struct values){ .count = values->count, .texts = texts, .codes = values->codes };
+}
+
+static void
+keep_values(struct arena *arena, struct values *values, const uint32_t *kept, uint32_t count)
+{
+	if (values->form == FORM_TEXT) {
+		struct bytes *texts = ARENA_ARRAY(arena, struct bytes, count);
+
+		for (uint32_t i = 0; i < count; i++)
+			texts[i] = values->texts[kept[i]];
+		values->texts = texts;
+	} else {
+		int64_t *numbers = ARENA_ARRAY(arena, int64_t, count);
+
+		for (uint32_t i = 0; i < count; i++)
+			numbers[i] = values->numbers[kept[i]];
+		values->numbers = numbers;
+	}
+	values->count = count;
+}
+
+struct values
+values_take(struct arena *arena, const struct values *values, const uint32_t *rows, uint32_t count)
+{
+	struct values taken = *values;
+
+	if (values->codes == NULL) {
+		keep_values(arena, &taken, rows, count);
+		taken.distinct = false;
+		return taken;
+	}
+	uint32_t *codes = ARENA_ARRAY(arena, uint32_t, count);
+	uint32_t *kept = ARENA_ARRAY(arena, uint32_t, MIN(count, values->count));
+	uint32_t *new_codes = ARENA_ARRAY(arena, uint32_t, values->count), nkept = 0;
+
+	memset(new_codes, 0xff, values->count * sizeof(*new_codes));
+	for (uint32_t i = 0; i < count; i++) {
+		const uint32_t old = values->codes[rows[i]];
+
+		if (new_codes[old] == NO_CODE) {
+			kept[nkept] = old;
+			new_codes[old] = nkept++;
+		}
+		codes[i] = new_codes[old];
+	}
+	keep_values(arena, &taken, kept, nkept);
+	taken.codes = codes;
+	return taken;
+}
+
+static void
+merge_texts(struct arena *arena, struct values *values, uint32_t *new_codes)
+{
+	struct dict dict = { 0 };
+
+	dict_intern_all(&dict, values->texts, values->count, new_codes);
+	if (dict.count < values->count) {
+		struct bytes *texts = ARENA_ARRAY(arena, struct bytes, dict.count);
+
+		values->texts = memcpy(texts, dict.values, dict.count * sizeof(*texts));
+		values->count = dict.count;
+	}
+	dict_free(&dict);
+}
+
+/* Statuses, ids and the like index a table directly. Gives false on meeting a larger number. */
+static bool
+merge_small_numbers(struct arena *arena, struct values *values, uint32_t *new_codes)
+{
+	enum { LIMIT = 4096 };
+	uint16_t slots[LIMIT] = { 0 }, count = 0;
+	const int64_t *numbers = values->numbers;
+	int64_t *merged = ARENA_ARRAY(arena, int64_t, MIN(values->count, LIMIT));
+
+	for (size_t i = 0, end = values->count; i < end; i++) {
+		if ((uint64_t)numbers[i] >= LIMIT)
+			return false;
+		if (slots[numbers[i]] == 0) {
+			merged[count++] = numbers[i];
+			slots[numbers[i]] = count;
+		}
+		new_codes[i] = slots[numbers[i]] - 1U;
+	}
+	values->numbers = merged;
+	values->count = count;
+	return true;
+}
+
+static void
+merge_numbers(struct arena *arena, struct values *values, uint32_t *new_codes)
+{
+	struct intset set = { 0 };
+
+	intset_intern_all(&set, (const uint64_t *)values->numbers, values->count, new_codes);
+	if (set.count < values->count) {
+		int64_t *numbers = ARENA_ARRAY(arena, int64_t, set.count);
+
+		values->numbers = memcpy(numbers, set.keys, set.count * sizeof(*numbers));
+		values->count = set.count;
+	}
+	intset_free(&set);
+}
+
+void
+values_make_distinct(struct arena *arena, struct values *values, uint32_t rows)
+{
+	const uint32_t before = values->count;
+
+	if (values->distinct) {
+		values->codes = values_codes(arena, values, rows);
+		return;
+	}
+	uint32_t *new_codes = ARENA_ARRAY(arena, uint32_t, before);
+	if (values->form == FORM_TEXT)
+		merge_texts(arena, values, new_codes);
+	else if (!merge_small_numbers(arena, values, new_codes))
+		merge_numbers(arena, values, new_codes);
+	values->distinct = true;
+	if (values->codes == NULL) {
+		values->codes = new_codes;
+	} else if (values->count < before) {
+		uint32_t *codes = ARENA_ARRAY(arena, uint32_t, rows);
+
+		for (uint32_t row = 0; row < rows; row++)
+			codes[row] = new_codes[values->codes[row]];
+		values->codes = codes;
+	}
+}

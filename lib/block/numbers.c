@@ -1,0 +1,179 @@
+#include "block/numbers.h"
+
+enum { LARGEST_SCALE = 18 };
+
+static void
+set_as_text(struct arena *arena, struct values *values, enum column_form form, const int64_t *units,
+    const uint8_t *scales)
+{
+	struct bytes *texts = ARENA_ARRAY(arena, struct bytes, values->count);
+
+	for (uint32_t i = 0; i < values->count; i++) {
+		const struct values one = {
+			.form = form, .scale = scales[i], .digits = scales[i], .numbers = &units[i]
+		};
+
+		texts[i] = arena_keep(
+		    arena, bytes_end(value_text(&one, 0, arena_reserve(arena, VALUE_MOST_BYTES))));
+	}
+	values->form = FORM_TEXT;
+	values->texts = texts;
+}
+
+/* Gives false, and changes nothing, if some value would print otherwise or not fit. */
+static bool
+set_at_one_scale(
+    struct values *values, enum column_form form, int64_t *units, const uint8_t *scales)
+{
+	uint8_t least = UINT8_MAX, most = 0;
+	int64_t scaled;
+
+	for (uint32_t i = 0; i < values->count; i++) {
+		if (units[i] != NUMBER_MISSING) {
+			least = MIN(least, scales[i]);
+			most = MAX(most, scales[i]);
+		}
+	}
+	if (most > LARGEST_SCALE)
+		return false;
+	for (uint32_t i = 0; least < most && i < values->count; i++)
+		if (units[i] != NUMBER_MISSING &&
+		    ((scales[i] > least && units[i] % 10 == 0) ||
+			__builtin_mul_overflow(units[i], powers_of_ten[most - scales[i]], &scaled)))
+			return false;
+	for (uint32_t i = 0; least < most && i < values->count; i++)
+		if (units[i] != NUMBER_MISSING)
+			units[i] *= powers_of_ten[most - scales[i]];
+	values->form = form;
+	values->scale = most;
+	values->digits = MIN(least, most);
+	values->numbers = units;
+	return true;
+}
+
+void
+values_set_numbers(struct arena *arena, struct values *values, enum column_form form,
+    int64_t *units, const uint8_t *scales)
+{
+	if (!set_at_one_scale(values, form, units, scales))
+		set_as_text(arena, values, form, units, scales);
+}
+
+/* Digits, perhaps a point and more digits: the only spelling that decimal_format gives back. */
+static bool
+is_plain_number(struct bytes text, struct decimal number)
+{
+	const size_t sign = number.units<0, point = number.scale> 0 ? (size_t)number.scale + 1 : 0;
+
+	if (text.size <= sign + point || !is_digit(text.data[sign]) ||
+	    (text.data[sign] == '0' && text.size > sign + point + 1))
+		return false;
+	for (size_t i = sign; i < text.size; i++)
+		if (!is_digit(text.data[i]) && (i != text.size - point || text.data[i] != '.'))
+			return false;
+	return true;
+}
+
+static bool
+parse_exactly(struct bytes text, enum column_form form, struct decimal *number)
+{
+	char again[INSTANT_MOST_BYTES];
+
+	if (form == FORM_NUMBER)
+		return decimal_parse(text, number) && is_plain_number(text, *number);
+	return instant_parse(text, NULL, number) &&
+	    bytes_equal(
+		text, bytes_between(again, instant_format(again, *number, number->scale, NULL)));
+}
+
+/* The form that the first value suggests, or FORM_TEXT. */
+static enum column_form
+likely_form(const struct values *values, enum column_type type)
+{
+	struct decimal number;
+	uint32_t first = 0;
+
+	if (type == TYPE_TEXT)
+		return FORM_TEXT;
+	while (first < values->count && value_is_missing(values, first))
+		first++;
+	if (first == values->count)
+		return FORM_TEXT;
+	if (value_number(values, first, &number))
+		return FORM_NUMBER;
+	return value_instant(values, first, NULL, &number) ? FORM_TIME : FORM_TEXT;
+}
+
+void
+values_try_numbers(struct arena *arena, struct values *values, enum column_type type)
+{
+	const enum column_form form =
+	    values->form == FORM_TEXT ? likely_form(values, type) : FORM_TEXT;
+
+	if (form == FORM_TEXT)
+		return;
+	int64_t *units = ARENA_ARRAY(arena, int64_t, values->count);
+	uint8_t *scales = ARENA_ARRAY(arena, uint8_t, values->count);
+	struct decimal number = { NUMBER_MISSING, 0 };
+	struct bytes previous = BYTES("");
+
+	for (uint32_t i = 0; i < values->count; i++) {
+		const struct bytes text = values->texts[i];
+
+		if (text.size == 0)
+			number.units = NUMBER_MISSING;
+		else if (!bytes_equal(text, previous) &&
+		    (!parse_exactly(text, form, &number) || number.units <= NUMBER_MISSING ||
+			number.units > INT64_MAX))
+			return;
+		units[i] = (int64_t)number.units;
+		scales[i] = (uint8_t)number.scale;
+		previous = text;
+	}
+	set_at_one_scale(values, form, units, scales);
+}
+
+static struct summary
+summarize_numbers(const struct values *values)
+{
+	struct summary summary = { 0 };
+	int64_t least = INT64_MAX, greatest = NUMBER_MISSING;
+
+	for (uint32_t i = 0; i < values->count; i++) {
+		const int64_t number = values->numbers[i];
+
+		summary.has_missing |= number == NUMBER_MISSING;
+		least = number != NUMBER_MISSING && number < least ? number : least;
+		greatest = MAX(greatest, number);
+	}
+	summary.form = greatest != NUMBER_MISSING ? values->form : FORM_TEXT;
+	summary.least = (struct decimal){ least, values->scale };
+	summary.greatest = (struct decimal){ greatest, values->scale };
+	return summary;
+}
+
+struct summary
+values_summarize(const struct values *values, enum column_type type)
+{
+	struct summary summary = { 0 };
+	struct decimal number;
+
+	if (values->form != FORM_TEXT)
+		return summarize_numbers(values);
+	/* In text from elsewhere, a time may depend on the zone that it is read in. */
+	for (uint32_t i = 0; (type == TYPE_NUMBER || type == TYPE_TIME) && i < values->count; i++) {
+		if (value_is_missing(values, i)) {
+			summary.has_missing = true;
+			continue;
+		}
+		if (type == TYPE_TIME ? !value_instant(values, i, NULL, &number)
+				      : !value_number(values, i, &number))
+			return (struct summary){ 0 };
+		if (summary.form == FORM_TEXT || decimal_compare(number, summary.least) < 0)
+			summary.least = number;
+		if (summary.form == FORM_TEXT || decimal_compare(number, summary.greatest) > 0)
+			summary.greatest = number;
+		summary.form = type == TYPE_TIME ? FORM_TIME : FORM_NUMBER;
+	}
+	return summary;
+}

@@ -1,0 +1,61 @@
+/*
+ * Expressions: parsed once, then turned on each block into a column, or into the rows that pass.
+ * A parsed expression never changes, so threads share it.
+ */
+#ifndef LOGCOL_QUERY_EXPR_H
+#define LOGCOL_QUERY_EXPR_H
+
+#include "block/schema.h"
+
+/* What the command line gives to every expression. It must outlast them. */
+struct scope {
+	struct zone zone;
+	size_t nvariables;
+	const char **variables; /* each "name=value"; the last of a name wins */
+};
+
+/* A part of an option's argument. Messages show the whole and mark the place. */
+struct excerpt {
+	const char *whole;
+	struct bytes part;
+};
+
+static inline struct excerpt
+excerpt_of(const char *whole)
+{
+	return (struct excerpt){ whole, bytes_of(whole) };
+}
+
+struct expr;
+
+/* Each gives null with a misuse error. The text is borrowed. */
+struct expr *expr_parse_value(struct excerpt, const struct scope *, struct error *);
+struct expr *expr_parse_condition(struct excerpt, const struct scope *, struct error *);
+/* For --since (time >= when) or --until (time < when). when may also be relative, as -2h. */
+struct expr *expr_parse_time_bound(
+    const char *when, bool until, const struct scope *, struct error *);
+/* The column of exactly this name. */
+struct expr *expr_column(const char *name);
+/* Takes over both. Either may be null. */
+struct expr *expr_and(struct expr *, struct expr *);
+void expr_free(struct expr *);
+
+/* What its result is called unless the user says: the column, or the outermost function. */
+const char *expr_name(const struct expr *);
+/* True if it is nothing but a column's name. */
+bool expr_is_column(const struct expr *);
+/* Calls visit for each use of a column, with the place where it is named (whole may be null). */
+void expr_visit_columns(const struct expr *,
+    void (*visit)(void *context, const char *name, struct excerpt), void *context);
+
+/*
+ * A loaded column in the block's arena, or one of the block's own; null on error. What cannot
+ * mean anything for the columns' types is a misuse error, also on a block with no rows.
+ */
+struct column *expr_evaluate(const struct expr *, struct block *, struct error *);
+/* Keeps the rows that meet a condition, and drops the asides. */
+MUST_USE bool expr_filter(const struct expr *, struct block *, struct error *);
+/* False only if the summaries prove that no row meets it. Loads nothing. */
+bool expr_may_match(const struct expr *, const struct block *);
+
+#endif
