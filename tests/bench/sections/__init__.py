@@ -1,0 +1,1 @@
+"""One module per table. Each has a docstring for its title, and measure(workspace)."""

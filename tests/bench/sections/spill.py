@@ -1,0 +1,34 @@
+"""Grouping more keys than fit in 256 MB, against DuckDB under the same limit. One run each."""
+
+from collections.abc import Iterator
+
+import duck
+from answers import EXACT
+from contest import OUR_ANSWER, PEER_ANSWER
+from process import command, run_watched
+from report import Bar, Row, ceiling_row, speed_row
+from workspace import Workspace
+
+KEYS = 30_000_000
+# A prime stride visits every key once, scattered. A tenth then come again, long after they
+# have spilled, so that counts have to be merged.
+WRITE_KEYS = r"""BEGIN {
+    for (i = 0; i < keys * 1.1; i++)
+        printf "/item/%d\n", i * 179424673 % keys
+}"""
+
+
+def measure(space: Workspace) -> Iterator[Row]:
+    # Fewer keys keep a trial with a small --rows short.
+    keys = min(KEYS, 6 * space.rows)
+    text = space.cached(f"keys-{keys}.txt", command("mawk", "-v", f"keys={keys}", WRITE_KEYS))
+    work = f"{keys:,} distinct keys"
+    ours = space.logcol("colgroup", "-k", "1", "-a", "count", "--memory", "256M", text)
+    peer = duck.answer(
+        f"""SELECT key, count(*) FROM read_csv({duck.literal(text)}, auto_detect = false,
+                header = false, columns = {{key: 'VARCHAR'}}) GROUP BY key ORDER BY key""",
+        setup="SET memory_limit = '256MiB';")
+    our_cost, peer_cost = run_watched(ours, OUR_ANSWER), run_watched(peer, PEER_ANSWER)
+    EXACT.require_files(work, OUR_ANSWER, PEER_ANSWER)
+    yield speed_row(work, our_cost, peer_cost, Bar())
+    yield ceiling_row("  peak memory", our_cost.peak_bytes, 400_000_000)
