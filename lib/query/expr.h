@@ -58,4 +58,9 @@ MUST_USE bool expr_filter(const struct expr *, struct block *, struct error *);
 /* False only if the summaries prove that no row meets it. Loads nothing. */
 bool expr_may_match(const struct expr *, const struct block *);
 
+/* True if its outermost function is one of second to year, or bucket. */
+bool expr_is_time_bucket(const struct expr *);
+/* For such an expression, the first instant of the bucket after the one that holds start. */
+struct decimal expr_next_bucket(const struct expr *, struct decimal start);
+
 #endif
