@@ -1,7 +1,7 @@
 /* The kind of device that a user agent claims to be. */
 #include "query/function.h"
 
-/* All in lower case. */
+/* All are in lower case, and at least three bytes long. */
 static const char *const bots[] = { "bot", "crawl", "spider", "slurp", "scan", "scrap", "fetch",
 	"monitor", "checker", "probe", "preview", "headless", "phantomjs", "lighthouse", "pingdom",
 	"uptime", "archiver", "feed", "externalhit", "externalagent", "mediapartners",
@@ -15,14 +15,34 @@ static const char *const phones[] = { "mobi", "iphone", "ipod", "windows phone",
 	"opera mini", "symbian", "midp", "dalvik/", NULL };
 static const char *const desktops[] = { "windows", "macintosh", "x11", "cros ", "linux", NULL };
 
-static bool
-mentions(struct bytes agent, const char *word)
+enum { TRIPLE_BITS = 12 };
+
+/* Nearly every word is absent, and the triples of bytes that the agent has show it at once. */
+struct agent {
+	struct bytes text;
+	uint8_t triples[(1 << TRIPLE_BITS) / 8];
+};
+
+static uint32_t
+hash_triple(const char *start)
 {
-	return memmem(agent.data, agent.size, word, strlen(word)) != NULL;
+	const uint8_t *byte = (const uint8_t *)start;
+
+	return (uint32_t)(byte[0] << 16 | byte[1] << 8 | byte[2]) * 0x9e3779b1U >>
+	    (32 - TRIPLE_BITS);
 }
 
 static bool
-mentions_any(struct bytes agent, const char *const *words)
+mentions(const struct agent *agent, const char *word)
+{
+	const uint32_t hash = hash_triple(word);
+
+	return (agent->triples[hash / 8] >> hash % 8 & 1) != 0 &&
+	    memmem(agent->text.data, agent->text.size, word, strlen(word)) != NULL;
+}
+
+static bool
+mentions_any(const struct agent *agent, const char *const *words)
 {
 	while (*words != NULL && !mentions(agent, *words))
 		words++;
@@ -30,7 +50,7 @@ mentions_any(struct bytes agent, const char *const *words)
 }
 
 static const char *
-classify(struct bytes agent)
+classify(const struct agent *agent)
 {
 	/* Cubot makes telephones. */
 	if (mentions_any(agent, mentions(agent, "cubot") ? bots + 1 : bots))
@@ -50,5 +70,12 @@ classify(struct bytes agent)
 struct bytes
 map_device(const struct expr *call, struct arena *arena, struct bytes raw)
 {
-	return arena_copy(arena, bytes_of(classify(map_lower(call, arena, raw))));
+	struct agent agent = { .text = map_lower(call, arena, raw) };
+
+	for (size_t at = 0; at + 3 <= raw.size; at++) {
+		const uint32_t hash = hash_triple(agent.text.data + at);
+
+		agent.triples[hash / 8] |= (uint8_t)(1 << hash % 8);
+	}
+	return arena_copy(arena, bytes_of(classify(&agent)));
 }

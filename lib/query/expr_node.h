@@ -44,7 +44,7 @@ struct expr {
 	struct regex *regex;
 	struct members *members;
 	const struct function *function;
-	uint32_t integers[2]; /* a call's whole-number arguments */
+	uint32_t integers[2]; /* what a function has made of its arguments */
 	struct bucketing bucketing;
 
 	struct arena arena;

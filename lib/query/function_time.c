@@ -5,6 +5,7 @@
 #include "query/function.h"
 
 #define CONVERSIONS "aAbBcCdDeFgGhHIjklmMnpPrRsStTuUVwWxXyYzZ%"
+#define CONVERSIONS_WITH_SECONDS "crsSTX"
 #define CONVERSION_FLAGS "-_0^"
 
 enum { CONVERSION_MOST_BYTES = 64 };
@@ -39,12 +40,12 @@ end_of_run(const struct values *values, uint32_t code, struct bucket bucket, uin
 }
 
 /* Logs are nearly in order, so a bucket is worked out once for each run of values in it. */
-bool
-apply_bucket(
-    const struct expr *call, const struct view *view, struct column *subject, struct values *result)
+static bool
+bucket_runs(const struct expr *call, struct bucketing bucketing, const struct view *view,
+    const struct column *subject, struct values *result)
 {
 	const struct values *values = &subject->values;
-	const uint8_t scale = bucketing_scale(call->bucketing);
+	const uint8_t scale = bucketing_scale(bucketing);
 	struct clock reading = expr_reading_clock(call, subject->type),
 		     clock = { .zone = call->zone };
 	int64_t *starts = ARENA_ARRAY(view->arena, int64_t, values->count);
@@ -59,7 +60,7 @@ apply_bucket(
 			return false;
 		uint32_t end = code + 1;
 		if (!is_missing) {
-			bucket = bucket_of(call->bucketing, &clock, instant);
+			bucket = bucket_of(bucketing, &clock, instant);
 			end = end_of_run(values, end, bucket, scale);
 		}
 		const int64_t start = is_missing ? NUMBER_MISSING : bucket.start;
@@ -83,6 +84,39 @@ apply_bucket(
 			codes[row] = by_value[values->codes[row]];
 		result->codes = codes;
 	}
+	return true;
+}
+
+/* Runs of one second are too short to pay, and no zone changes where a second starts. */
+static struct values
+whole_seconds(struct arena *arena, const struct values *values)
+{
+	struct values result = *values;
+
+	if (values->scale == 0)
+		return result;
+	int64_t *seconds = ARENA_ARRAY(arena, int64_t, values->count);
+	const int64_t second = powers_of_ten[values->scale];
+	for (uint32_t code = 0; code < values->count; code++)
+		seconds[code] = value_is_missing(values, code)
+		    ? NUMBER_MISSING
+		    : floor_divide(values->numbers[code], second);
+	result.numbers = seconds;
+	result.scale = result.digits = 0;
+	result.distinct = false;
+	return result;
+}
+
+bool
+apply_bucket(
+    const struct expr *call, const struct view *view, struct column *subject, struct values *result)
+{
+	const struct bucketing bucketing = call->bucketing;
+
+	if (bucketing.unit != BUCKET_SECONDS || bucketing.width > 1 ||
+	    subject->values.form != FORM_TIME)
+		return bucket_runs(call, bucketing, view, subject, result);
+	*result = whole_seconds(view->arena, &subject->values);
 	return true;
 }
 
@@ -125,15 +159,19 @@ conversion_size(struct bytes format)
 	    : 0;
 }
 
+/* Also finds for how many seconds the text stays the same. */
 bool
 prepare_strftime(struct expr *call, struct error *error)
 {
+	call->integers[0] = 60;
 	for (struct bytes format = call->operands[1]->literal.raw; format.size > 0;) {
 		const size_t size = format.data[0] == '%' ? conversion_size(format) : 1;
 
 		if (size == 0)
 			return excerpt_fail(call->operands[1]->place, error,
 			    "unknown conversion '%.*s'", (int)MIN(format.size, 2), format.data);
+		if (size > 1 && bytes_has(BYTES(CONVERSIONS_WITH_SECONDS), format.data[size - 1]))
+			call->integers[0] = 1;
 		format = bytes_after(format, size);
 	}
 	return true;
@@ -201,26 +239,18 @@ bool
 apply_strftime(
     const struct expr *call, const struct view *view, struct column *subject, struct values *result)
 {
-	const struct values *values = &subject->values;
-	struct clock reading = expr_reading_clock(call, subject->type),
-		     clock = { .zone = call->zone };
-	struct bytes *texts = ARENA_ARRAY(view->arena, struct bytes, values->count),
-		     last = BYTES("");
-	int64_t last_second = INT64_MIN;
+	const struct bucketing unchanging = { BUCKET_SECONDS, (int32_t)call->integers[0] };
+	const struct bytes format = call->operands[1]->literal.raw;
+	struct clock clock = { .zone = call->zone };
+	struct values starts;
 
-	for (uint32_t code = 0; code < values->count; code++) {
-		struct decimal instant;
-		bool is_missing;
-
-		if (!function_read(call, view, subject, code, &reading, &instant, &is_missing))
-			return false;
-		if (!is_missing && instant_seconds(instant) != last_second) {
-			last_second = instant_seconds(instant);
-			last = format_time(
-			    view->arena, call->operands[1]->literal.raw, &clock, last_second);
-		}
-		texts[code] = is_missing ? BYTES("") : last;
-	}
-	*result = values_mapped(values, texts);
+	if (!bucket_runs(call, unchanging, view, subject, &starts))
+		return false;
+	struct bytes *texts = ARENA_ARRAY(view->arena, struct bytes, starts.count);
+	for (uint32_t code = 0; code < starts.count; code++)
+		texts[code] = value_is_missing(&starts, code)
+		    ? BYTES("")
+		    : format_time(view->arena, format, &clock, starts.numbers[code]);
+	*result = values_mapped(&starts, texts);
 	return true;
 }

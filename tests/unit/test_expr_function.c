@@ -113,6 +113,8 @@ strftime_shows_the_zone(void **state)
 	    "Tue 31 Dec 2024 01:30 366 2025-W01 +0530 1735588800 %|");
 	expect_values(
 	    NULL, TYPE_TIME, "1969-12-28T00:00:00Z", "strftime(x, '%A%t%Z')", "Sunday\\tUTC");
+	expect_values(&kolkata, TYPE_TIME, "2024-12-30T20:00:59.9Z|2024-12-30T20:01:00Z",
+	    "strftime(x, '%R')", "01:30|01:31");
 	expect_failure(NULL, TYPE_TIME, "", "strftime(x, '%Q')", 2, "'%Q'");
 	expect_failure(NULL, TYPE_TIME, "", "strftime(x, '%')", 2, "'%'");
 }
