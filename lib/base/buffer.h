@@ -43,6 +43,15 @@ buffer_add_byte(struct buffer *buffer, int byte)
 	buffer->size++;
 }
 
+static inline void
+buffer_add_line(struct buffer *buffer, struct bytes text)
+{
+	char *end = mempcpy(buffer_reserve(buffer, text.size + 1), text.data, text.size);
+
+	*end = '\n';
+	buffer_keep(buffer, end + 1);
+}
+
 static inline struct bytes
 buffer_bytes(const struct buffer *buffer)
 {

@@ -17,6 +17,8 @@ struct bytes {
 
 #define BYTES(literal) ((struct bytes){ "" literal, sizeof(literal) - 1 })
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define CONTAINER_OF(pointer, type, member)                                                        \
+	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 /* Arguments for "%.*s", cut so that a message stays short. */
 #define BYTES_SHOWN(value) (int)MIN((value).size, 200), (value).data
 

@@ -136,6 +136,21 @@ decimal_rescale(struct decimal *number, int32_t scale)
 	return true;
 }
 
+struct decimal
+decimal_trim(struct decimal number, int32_t digits)
+{
+	/* Dividing 128 bits is a slow call. */
+	for (; number.scale > digits && number.units != (int64_t)number.units &&
+	     number.units % 10 == 0;
+	     number.scale--)
+		number.units /= 10;
+	for (; number.scale > digits && number.units == (int64_t)number.units &&
+	     (int64_t)number.units % 10 == 0;
+	     number.scale--)
+		number.units = (int64_t)number.units / 10;
+	return number;
+}
+
 int
 decimal_compare(struct decimal a, struct decimal b)
 {

@@ -23,6 +23,8 @@ MUST_USE bool decimal_parse(struct bytes, struct decimal *);
 char *decimal_format(char *to, struct decimal, int32_t digits);
 char *decimal_format_unsigned(char *to, uint64_t);
 
+/* Drops trailing zeros while more than the given places are left. */
+struct decimal decimal_trim(struct decimal, int32_t digits);
 int decimal_compare(struct decimal, struct decimal);
 /* These give false if the result does not fit. Rescaling down rounds toward minus infinity. */
 MUST_USE bool decimal_rescale(struct decimal *, int32_t scale);

@@ -87,9 +87,9 @@ intern_batch(struct dict *dict, const struct bytes *values, size_t count, uint32
 
 /* Where one value makes up most of a column, comparing with it beats hashing. */
 static void
-intern_batch_mostly(
-    struct dict *dict, const struct bytes *values, size_t count, uint32_t *ids, uint32_t usual)
+intern_batch_mostly(struct dict *dict, const struct bytes *values, size_t count, uint32_t *ids)
 {
+	const uint32_t usual = dict->usual - 1;
 	const struct bytes usual_value = dict->values[usual];
 
 	for (size_t i = 0; i < count; i++)
@@ -101,13 +101,15 @@ dict_intern_all(struct dict *dict, const struct bytes *values, size_t count, uin
 {
 	for (size_t done = 0; done < count; done += BATCH) {
 		const size_t size = MIN(count - done, BATCH);
-		const uint32_t *last = ids + done;
+		uint32_t *batch = ids + done;
 
-		if (done > 0 && last[-1] == last[-20] && last[-1] == last[-40] &&
-		    last[-1] == last[-60])
-			intern_batch_mostly(dict, values + done, size, ids + done, last[-1]);
-		else
-			intern_batch(dict, values + done, size, ids + done);
+		(dict->usual > 0 ? intern_batch_mostly : intern_batch)(
+		    dict, values + done, size, batch);
+		const uint32_t last = batch[size - 1];
+		dict->usual =
+		    batch[0] == last && batch[size / 3] == last && batch[size * 2 / 3] == last
+		    ? last + 1
+		    : 0;
 	}
 }
 

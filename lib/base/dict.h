@@ -12,6 +12,7 @@ struct dict {
 	struct bytes *values; /* by id */
 	uint32_t count;
 	uint32_t mask;
+	uint32_t usual; /* 1 + the id that filled most of the last batch, or 0 */
 	uint64_t *slots;
 };
 
@@ -32,6 +33,15 @@ dict_prefetch(const struct dict *dict, uint64_t hash)
 {
 	if (dict->slots != NULL)
 		__builtin_prefetch(&dict->slots[(uint32_t)hash & dict->mask]);
+}
+
+/* For prefetching: the value in the first slot that a look-up would try, if it may match. */
+static inline const struct bytes *
+dict_likely_value(const struct dict *dict, uint64_t hash)
+{
+	const uint64_t slot = dict->slots != NULL ? dict->slots[(uint32_t)hash & dict->mask] : 0;
+
+	return slot != 0 && slot >> 32 == (uint32_t)hash ? &dict->values[(uint32_t)slot - 1] : NULL;
 }
 
 #endif

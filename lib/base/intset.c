@@ -20,11 +20,15 @@ hash_of(uint64_t key)
 	return (uint32_t)(hash_integer(key) >> 32);
 }
 
-static void
-grow(struct intset *set)
+void
+intset_reserve(struct intset *set, size_t count)
 {
-	const size_t size = MAX(4 * capacity(set), FIRST_SLOTS);
+	size_t size = FIRST_SLOTS;
 
+	if (set->slots != NULL && count <= capacity(set))
+		return;
+	while (size < 2 * count)
+		size *= 2;
 	if (size - 1 > UINT32_MAX)
 		fatal("more than %u distinct values in one table", set->count);
 	free(set->slots);
@@ -70,8 +74,7 @@ void
 intset_intern_all(struct intset *set, const uint64_t *keys, size_t count, uint32_t *ids)
 {
 	for (size_t done = 0; done < count; done += BATCH) {
-		if (set->slots == NULL || set->count + BATCH > capacity(set))
-			grow(set);
+		intset_reserve(set, (size_t)set->count + BATCH);
 		intern_batch(set, keys + done, MIN(count - done, BATCH), ids + done);
 	}
 }

@@ -12,6 +12,8 @@ struct intset {
 	uint32_t *slots;
 };
 
+/* Makes room for this many keys in all, which spares growing by steps. */
+void intset_reserve(struct intset *, size_t count);
 void intset_intern_all(struct intset *, const uint64_t *keys, size_t count, uint32_t *ids);
 size_t intset_memory(const struct intset *);
 /* Leaves it empty and ready for use. */

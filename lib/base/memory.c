@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -66,6 +67,12 @@ memory_room_for_one(void *array, size_t count, size_t size)
 	if (array != NULL && (count & (count - 1)) != 0)
 		return array;
 	return memory_resize(array, 2 * count, size);
+}
+
+void
+memory_give_back(void)
+{
+	malloc_trim(0);
 }
 
 uint64_t

@@ -102,6 +102,8 @@ outfile_commit(struct outfile *file)
 void
 outfile_abandon(struct outfile *file)
 {
+	if (file == NULL)
+		return;
 	if (file->fd >= 0)
 		close(file->fd);
 	if (file->temporary != NULL)

@@ -7,8 +7,9 @@
 
 struct stats {
 	_Atomic uint64_t files, blocks_read, blocks_skipped, bytes_read, rows;
-	/* Of the inputs: bytes read or passed over, and the total if known. */
-	_Atomic uint64_t bytes_passed, bytes_expected;
+	_Atomic uint64_t lines, rejected, comments; /* of logs; comments include blank lines */
+	/* Of the inputs: read or passed over. */
+	_Atomic uint64_t bytes_passed;
 };
 
 extern struct stats stats;

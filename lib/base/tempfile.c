@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -22,8 +23,8 @@ static struct tempfile *_Atomic tempfiles;
 void
 tempfile_remove(struct tempfile *file)
 {
-	if (atomic_exchange(&file->exists, false))
-		unlink(file->path);
+	if (atomic_exchange(&file->exists, false) && unlink(file->path) != 0)
+		rmdir(file->path);
 }
 
 void
@@ -52,25 +53,45 @@ catch_signals(void)
 			signal(numbers[i], SIG_IGN);
 }
 
-struct tempfile *
-tempfile_beside(const char *target, int *fd)
+/* Listed before it is made, so that no signal comes between. */
+static struct tempfile *
+enlist(char *path)
 {
-	const char *slash = strrchr(target, '/');
-	const int directory_size = slash != NULL ? (int)(slash + 1 - target) : 0;
 	struct tempfile *file = NEW(struct tempfile);
 
-	file->path = memory_printf(
-	    "%.*s.logcol-%08x%08x.tmp", directory_size, target, arc4random(), arc4random());
-	/* Listed before it is made, so that no signal comes between. */
+	file->path = path;
 	file->exists = true;
 	file->next = tempfiles;
 	while (!atomic_compare_exchange_weak(&tempfiles, &file->next, file))
 		continue;
 	if (file->next == NULL)
 		catch_signals();
+	return file;
+}
+
+struct tempfile *
+tempfile_beside(const char *target, int *fd)
+{
+	const char *slash = strrchr(target, '/');
+	const int directory_size = slash != NULL ? (int)(slash + 1 - target) : 0;
+	struct tempfile *file = enlist(memory_printf(
+	    "%.*s.logcol-%08x%08x.tmp", directory_size, target, arc4random(), arc4random()));
+
 	*fd = open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 	file->exists = *fd >= 0;
 	return *fd >= 0 ? file : NULL;
+}
+
+struct tempfile *
+tempfile_make_directory(const char *path)
+{
+	return mkdir(path, 0777) == 0 ? enlist(memory_string(bytes_of(path))) : NULL;
+}
+
+void
+tempfile_keep(struct tempfile *file)
+{
+	file->exists = false;
 }
 
 int

@@ -6,6 +6,10 @@ struct tempfile;
 
 /* A hidden file beside the target, to be renamed onto it. Gives null, with errno, on failure. */
 struct tempfile *tempfile_beside(const char *target, int *fd);
+/* Makes a directory that goes again, once empty, unless it is kept. Null, with errno, on failure.
+ */
+struct tempfile *tempfile_make_directory(const char *path);
+void tempfile_keep(struct tempfile *);
 /* Gives 0, or -1 with errno. */
 int tempfile_rename(struct tempfile *, const char *target);
 void tempfile_remove(struct tempfile *);

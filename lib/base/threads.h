@@ -37,6 +37,32 @@ lock_release(struct lock *lock)
 	pthread_mutex_unlock(&lock->mutex);
 }
 
+/* Any number of threads may be inside, until one shuts it and waits for them to leave. */
+struct gate {
+	pthread_rwlock_t lock;
+};
+
+#define GATE_OPEN ((struct gate){ PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP })
+
+static inline void
+gate_enter(struct gate *gate)
+{
+	pthread_rwlock_rdlock(&gate->lock);
+}
+
+static inline void
+gate_shut(struct gate *gate)
+{
+	pthread_rwlock_wrlock(&gate->lock);
+}
+
+/* Follows either. */
+static inline void
+gate_leave(struct gate *gate)
+{
+	pthread_rwlock_unlock(&gate->lock);
+}
+
 /* The CPUs that affinity and the cgroup allow. */
 unsigned threads_allowed(void);
 /* How many a pipeline may use; 1 until set. */

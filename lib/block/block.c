@@ -108,7 +108,14 @@ find(const struct block *block, const char *name, bool hidden)
 struct column *
 block_find(const struct block *block, const char *name)
 {
-	return find(block, name, false);
+	struct column *named = find(block, name, false);
+	size_t position = named == NULL ? column_position(name) : 0;
+
+	for (size_t i = 0; position > 0 && i < block->ncolumns; i++)
+		if (!block->columns[i]->hidden && --position == 0 &&
+		    block->columns[i]->name[0] != '$')
+			return block->columns[i];
+	return named;
 }
 
 struct column *

@@ -16,6 +16,9 @@ enum {
 	COLUMN_NAME_MOST_BYTES = 1024,
 };
 
+/* Of text, and there only if it is asked for. */
+#define WHOLE_LINE_COLUMN "$0"
+
 /* Hidden columns. */
 #define SHAPE_COLUMN ".shape" /* how to rebuild each row's line: see log/shape.h */
 #define WIDTH_COLUMN ".width" /* how many fields each line of text had */
@@ -31,7 +34,7 @@ enum aside_kind {
 struct aside {
 	uint32_t row; /* that it precedes; the number of rows if it follows them all */
 	enum aside_kind kind;
-	struct bytes text; /* in text form, with its line end */
+	struct bytes text; /* as in the log, with its line end */
 };
 
 /* Where a block's rows came from, for messages. */
@@ -48,6 +51,7 @@ struct block {
 	size_t nasides;
 	const struct aside *asides; /* in order */
 	bool live; /* was sent early because its input had paused */
+	uint64_t sequence; /* rises from block to block */
 	struct origin origin;
 	const uint32_t *selection; /* each row's place before any was dropped; null if none was */
 
@@ -76,7 +80,7 @@ void block_hold(struct block *, void (*release)(void *), void *resource);
 struct column *column_new(struct block *, const char *name, enum column_type);
 struct column *block_add_column(struct block *, const char *name, enum column_type);
 void block_append(struct block *, struct column *);
-/* Not yet loaded; null if absent. */
+/* Not yet loaded; null if absent. Where the Nth column has a real name, $N finds it too. */
 struct column *block_find(const struct block *, const char *name);
 struct column *block_find_hidden(const struct block *, const char *name);
 MUST_USE bool block_load(struct block *, struct column *, struct error *);

@@ -1,5 +1,7 @@
 #include "block/column.h"
 
+#include <bsd/stdlib.h>
+
 #include "base/dict.h"
 #include "base/intset.h"
 
@@ -11,6 +13,14 @@ column_type_name(enum column_type type)
 	static const char *const names[TYPE_COUNT] = { "any", "text", "number", "time", "id" };
 
 	return names[type];
+}
+
+size_t
+column_position(const char *name)
+{
+	if (name[0] != '$' || name[1] < '1' || name[1] > '9')
+		return 0;
+	return (size_t)strtonum(name + 1, 1, INT32_MAX, NULL);
 }
 
 struct bytes

@@ -56,6 +56,7 @@ struct column {
 	enum column_type type;
 	bool hidden; /* carried along for logjoin and the like, and not for users to name */
 	struct summary summary;
+	uint64_t stored_bytes; /* that it takes in its stream */
 	struct values values; /* valid after block_load */
 
 	/* Work that block_load has still to do: decode, and then keep only these rows. */
@@ -65,6 +66,8 @@ struct column {
 };
 
 const char *column_type_name(enum column_type);
+/* N for the name $N, and otherwise 0. */
+size_t column_position(const char *name);
 
 static inline uint32_t
 values_code(const struct values *values, size_t row)

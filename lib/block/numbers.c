@@ -2,22 +2,16 @@
 
 enum { LARGEST_SCALE = 18 };
 
-static void
-set_as_text(struct arena *arena, struct values *values, enum column_form form, const int64_t *units,
-    const uint8_t *scales)
+static struct bytes
+spell(struct arena *arena, struct decimal number, enum column_form form)
 {
-	struct bytes *texts = ARENA_ARRAY(arena, struct bytes, values->count);
+	char *to = arena_reserve(arena, VALUE_MOST_BYTES);
 
-	for (uint32_t i = 0; i < values->count; i++) {
-		const struct values one = {
-			.form = form, .scale = scales[i], .digits = scales[i], .numbers = &units[i]
-		};
-
-		texts[i] = arena_keep(
-		    arena, bytes_end(value_text(&one, 0, arena_reserve(arena, VALUE_MOST_BYTES))));
-	}
-	values->form = FORM_TEXT;
-	values->texts = texts;
+	if (number.scale < 0)
+		return BYTES("");
+	return arena_keep(arena,
+	    form == FORM_TIME ? instant_format(to, number, number.scale, NULL)
+			      : decimal_format(to, number, number.scale));
 }
 
 /* Gives false, and changes nothing, if some value would print otherwise or not fit. */
@@ -51,17 +45,37 @@ set_at_one_scale(
 	return true;
 }
 
-void
-values_set_numbers(struct arena *arena, struct values *values, enum column_form form,
-    int64_t *units, const uint8_t *scales)
+static bool
+fits(struct decimal number)
 {
-	if (!set_at_one_scale(values, form, units, scales))
-		set_as_text(arena, values, form, units, scales);
+	return number.units > NUMBER_MISSING && number.units <= INT64_MAX;
 }
 
-/* Digits, perhaps a point and more digits: the only spelling that decimal_format gives back. */
-static bool
-is_plain_number(struct bytes text, struct decimal number)
+struct values
+values_of_decimals(
+    struct arena *arena, const struct decimal *numbers, uint32_t count, enum column_form form)
+{
+	struct values values = { .count = count };
+	int64_t *units = ARENA_ARRAY(arena, int64_t, count);
+	uint8_t *scales = ARENA_ARRAY(arena, uint8_t, count);
+	bool all_fit = true;
+
+	for (uint32_t i = 0; i < count; i++) {
+		units[i] = numbers[i].scale < 0 ? NUMBER_MISSING : (int64_t)numbers[i].units;
+		scales[i] = (uint8_t)numbers[i].scale;
+		all_fit &= numbers[i].scale < 0 || fits(numbers[i]);
+	}
+	if (all_fit && set_at_one_scale(&values, form, units, scales))
+		return values;
+	struct bytes *texts = ARENA_ARRAY(arena, struct bytes, count);
+	for (uint32_t i = 0; i < count; i++)
+		texts[i] = spell(arena, numbers[i], form);
+	values.texts = texts;
+	return values;
+}
+
+bool
+number_is_plain(struct bytes text, struct decimal number)
 {
 	const size_t sign = number.units<0, point = number.scale> 0 ? (size_t)number.scale + 1 : 0;
 
@@ -74,13 +88,24 @@ is_plain_number(struct bytes text, struct decimal number)
 	return true;
 }
 
+bool
+integer_parse(struct bytes text, int64_t *integer)
+{
+	struct decimal number;
+
+	if (!decimal_parse(text, &number) || number.scale != 0 || !number_is_plain(text, number))
+		return false;
+	*integer = (int64_t)number.units;
+	return fits(number);
+}
+
 static bool
 parse_exactly(struct bytes text, enum column_form form, struct decimal *number)
 {
 	char again[INSTANT_MOST_BYTES];
 
 	if (form == FORM_NUMBER)
-		return decimal_parse(text, number) && is_plain_number(text, *number);
+		return decimal_parse(text, number) && number_is_plain(text, *number);
 	return instant_parse(text, NULL, number) &&
 	    bytes_equal(
 		text, bytes_between(again, instant_format(again, *number, number->scale, NULL)));
@@ -123,8 +148,7 @@ values_try_numbers(struct arena *arena, struct values *values, enum column_type 
 		if (text.size == 0)
 			number.units = NUMBER_MISSING;
 		else if (!bytes_equal(text, previous) &&
-		    (!parse_exactly(text, form, &number) || number.units <= NUMBER_MISSING ||
-			number.units > INT64_MAX))
+		    (!parse_exactly(text, form, &number) || !fits(number)))
 			return;
 		units[i] = (int64_t)number.units;
 		scales[i] = (uint8_t)number.scale;

@@ -4,14 +4,18 @@
 
 #include "block/column.h"
 
-/*
- * Sets the list to count numbers or times, each units[i] at scales[i] and printed with that many
- * places, or NUMBER_MISSING. Falls back to text if no one scale serves. Takes over units.
- */
-void values_set_numbers(
-    struct arena *, struct values *, enum column_form, int64_t *units, const uint8_t *scales);
+#define DECIMAL_MISSING ((struct decimal){ 0, -1 })
+
+/* A value for each row, printed at its own scale. Any may be DECIMAL_MISSING. */
+struct values values_of_decimals(
+    struct arena *, const struct decimal *, uint32_t count, enum column_form);
 /* Turns text into numbers or times if its type allows and nothing is lost; else does nothing. */
 void values_try_numbers(struct arena *, struct values *, enum column_type);
+
+/* True if the text, which parsed as this number, is just what decimal_format gives back. */
+bool number_is_plain(struct bytes, struct decimal);
+/* Takes only a whole number that prints back exactly. */
+MUST_USE bool integer_parse(struct bytes, int64_t *);
 
 /*
  * The quick way for the commonest case: up to eight digits with no leading zero, or nothing.

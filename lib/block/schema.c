@@ -1,7 +1,5 @@
 #include "block/schema.h"
 
-#include <bsd/stdlib.h>
-
 size_t
 schema_add(struct schema *schema, struct schema_column column)
 {
@@ -48,9 +46,26 @@ schema_add_schema(struct schema *schema, const struct schema *other)
 const struct schema_column *
 schema_find(const struct schema *schema, const char *name)
 {
-	const uint32_t id = dict_find(&schema->names[0], bytes_of(name));
+	const struct dict *names = &schema->names[0];
+	const size_t position = column_position(name);
+	uint32_t id = dict_find(names, bytes_of(name));
 
+	if (id == DICT_ABSENT && position > 0 && position <= names->count &&
+	    names->values[position - 1].data[0] != '$')
+		id = (uint32_t)position - 1;
 	return id != DICT_ABSENT ? &schema->columns[schema->places[0][id]] : NULL;
+}
+
+char *
+schema_unused_name(const struct schema *schema, const char *wished)
+{
+	char *name = memory_string(bytes_of(wished));
+
+	for (size_t n = 2; dict_find(&schema->names[0], bytes_of(name)) != DICT_ABSENT; n++) {
+		free(name);
+		name = memory_printf("%.*s_%zu", COLUMN_NAME_MOST_BYTES - 16, wished, n);
+	}
+	return name;
 }
 
 void
@@ -86,12 +101,4 @@ schema_free(struct schema *schema)
 	free(schema->columns);
 	arena_free(&schema->arena);
 	*schema = (struct schema){ 0 };
-}
-
-size_t
-column_position(const char *name)
-{
-	if (name[0] != '$' || name[1] < '1' || name[1] > '9')
-		return 0;
-	return (size_t)strtonum(name + 1, 1, INT32_MAX, NULL);
 }

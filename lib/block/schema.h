@@ -25,15 +25,14 @@ size_t schema_add(struct schema *, struct schema_column);
 size_t schema_add_column(struct schema *, const struct column *);
 void schema_add_block(struct schema *, const struct block *);
 void schema_add_schema(struct schema *, const struct schema *other);
-/* A visible column, or null. */
+/* A visible column, found as block_find does, or null. */
 const struct schema_column *schema_find(const struct schema *, const char *name);
+/* The name, with _2, _3 or the like if a visible column has it already. To be freed. */
+char *schema_unused_name(const struct schema *, const char *name);
 /* Gives an empty block these columns. */
 void schema_to_block(const struct schema *, struct block *);
 /* Appends the visible names, with commas between, as many as suit a message. */
 void schema_list(const struct schema *, struct buffer *);
 void schema_free(struct schema *);
-
-/* N for the name $N, and otherwise 0. */
-size_t column_position(const char *name);
 
 #endif

@@ -1,0 +1,70 @@
+#include "base/listing.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+
+void
+listing_add(struct listing *listing, struct bytes name)
+{
+	APPEND(listing->names, listing->count) = memory_string(name);
+}
+
+bool
+listing_has(const struct listing *listing, const char *name)
+{
+	for (size_t i = 0; i < listing->count; i++)
+		if (strcmp(listing->names[i], name) == 0)
+			return true;
+	return false;
+}
+
+bool
+listing_read_directory(struct listing *listing, const char *path, struct error *error)
+{
+	struct dirent **entries;
+	/* No program sets LC_COLLATE, so this is the order of the bytes. */
+	const int count = scandir(path, &entries, NULL, alphasort);
+
+	if (count < 0)
+		return fail(error, "%s: %s", path, strerror(errno));
+	for (int i = 0; i < count; i++) {
+		if (entries[i]->d_name[0] != '.')
+			listing_add(listing, bytes_of(entries[i]->d_name));
+		free(entries[i]);
+	}
+	free(entries);
+	return true;
+}
+
+void
+listing_free(struct listing *listing)
+{
+	for (size_t i = 0; i < listing->count; i++)
+		free(listing->names[i]);
+	free(listing->names);
+	*listing = (struct listing){ 0 };
+}
+
+char *
+path_join(const char *directory, const char *name)
+{
+	return memory_printf(
+	    "%s%s%s", directory, bytes_ends(bytes_of(directory), BYTES("/")) ? "" : "/", name);
+}
+
+bool
+path_is_directory(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool
+path_is_file(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}

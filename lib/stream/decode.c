@@ -1,0 +1,217 @@
+#include "stream/decode.h"
+
+#include <inttypes.h>
+
+#include "block/numbers.h"
+#include "stream/fields.h"
+
+enum { MOST_ANCESTORS = 8, MOST_HIDDEN_COLUMNS = 64 };
+
+#define DAMAGED "the stream is damaged: "
+
+struct stored_column {
+	const struct stored_block *stored;
+	struct layout layout; /* its values gain their codes, which children need too */
+	bool has_codes;
+};
+
+static bool
+locate(const struct stored_block *stored, uint64_t offset, struct error *error)
+{
+	error_locate(error, "%s: offset %" PRIu64, stored->reader->name, stored->offset + offset);
+	return false;
+}
+
+static bool
+refuse(const struct stored_block *stored, uint64_t offset, const char *what, struct error *error)
+{
+	error_format(error, 1, DAMAGED "%s", what);
+	return locate(stored, offset, error);
+}
+
+static bool
+fetch(const struct stored_block *stored, struct arena *arena, uint64_t offset, size_t size,
+    struct bytes *content, struct error *error)
+{
+	char *copy = stored->data == NULL ? arena_alloc(arena, size, 1) : NULL;
+
+	*content = (struct bytes){ copy != NULL ? copy : stored->data + offset, size };
+	if (copy != NULL &&
+	    !reader_read_at(stored->reader, stored->offset + offset, copy, size, error))
+		return false;
+	return stored->inflated || member_inflate(*content, arena, content, error) ||
+	    locate(stored, offset, error);
+}
+
+static size_t
+stored_size(const struct stored_block *stored, const struct part *part)
+{
+	return stored->inflated && part->member_size > 0 ? part->size : part->member_size;
+}
+
+static bool
+fetch_part(const struct stored_block *stored, struct arena *arena, const struct part *part,
+    struct bytes *content, struct error *error)
+{
+	if (part->member_size == 0) {
+		*content = (struct bytes){ part->inline_data, part->size };
+		return true;
+	}
+	return fetch(stored, arena, part->offset, stored_size(stored, part), content, error) &&
+	    ((content->size == part->size && checksum(*content) == part->checksum) ||
+		refuse(
+		    stored, part->offset, "a part is not the one that its directory names", error));
+}
+
+static bool
+load_codes(struct arena *arena, struct stored_column *column, int depth, struct error *error)
+{
+	const struct stored_block *stored = column->stored;
+	struct layout *layout = &column->layout;
+	struct stored_column *parent =
+	    layout->codes_encoding == CODES_PREDICTED ? &stored->columns[layout->parent] : NULL;
+	struct bytes data;
+
+	if (column->has_codes)
+		return true;
+	if (depth > MOST_ANCESTORS)
+		return refuse(stored, 0, "its columns depend on each other", error);
+	if ((parent != NULL && !load_codes(arena, parent, depth + 1, error)) ||
+	    !fetch_part(stored, arena, &layout->codes, &data, error))
+		return false;
+	column->has_codes = codes_decode(arena, data, layout->codes_encoding, &layout->values,
+	    parent != NULL ? &parent->layout.values : NULL, stored->rows);
+	return column->has_codes || refuse(stored, layout->codes.offset, "bad codes", error);
+}
+
+static bool
+are_times_in_range(const struct values *values)
+{
+	const struct summary range = values_summarize(values, TYPE_TIME);
+
+	return range.form == FORM_TEXT ||
+	    (instant_in_range(range.least) && instant_in_range(range.greatest));
+}
+
+static bool
+load_packed(struct block *block, struct column *column, struct error *error)
+{
+	struct stored_column *encoded = column->encoded;
+	const struct layout *layout = &encoded->layout;
+	const struct list_codec *codec = list_codec(layout->list_encoding);
+	struct values *values = &column->values;
+	struct bytes data;
+
+	if (!load_codes(&block->arena, encoded, 0, error) ||
+	    !fetch_part(encoded->stored, &block->arena, &layout->list, &data, error))
+		return false;
+	*values = layout->values;
+	return (codec->holds_text == (values->form == FORM_TEXT) &&
+		   codec->decode(&block->arena, data, values) &&
+		   (values->form != FORM_TIME || are_times_in_range(values))) ||
+	    refuse(encoded->stored, layout->list.offset, "bad values", error);
+}
+
+static size_t
+place_part(struct stored_block *stored, struct part *part)
+{
+	part->offset = stored->size;
+	stored->size += stored_size(stored, part);
+	return part->member_size > 0 ? stored_size(stored, part) : part->size;
+}
+
+static bool
+check_encodings(const struct column *column, const struct layout *layout, struct error *error)
+{
+	const bool list_known = layout->list_encoding < LIST_ENCODING_COUNT;
+
+	return (list_known && layout->codes_encoding < CODES_ENCODING_COUNT) ||
+	    fail(error,
+		"column '%s' has %s encoding %u, which this logcol does not know; upgrade it",
+		column->name, list_known ? "codes" : "list",
+		list_known ? (unsigned)layout->codes_encoding : (unsigned)layout->list_encoding);
+}
+
+bool
+decode_directory(
+    struct stored_block *stored, struct block *block, struct bytes body, struct error *error)
+{
+	struct wire wire = { .rest = body };
+
+	directory_read_rows(&wire, block);
+	stored->rows = block->rows;
+	stored->ncolumns = wire_count(&wire, BLOCK_MOST_COLUMNS + MOST_HIDDEN_COLUMNS);
+	stored->columns = ARENA_ZEROS(&block->arena, struct stored_column, stored->ncolumns);
+	for (size_t i = 0; i < stored->ncolumns && !wire.bad; i++) {
+		struct column *column = directory_read_column(&wire, block);
+		struct layout *layout = &stored->columns[i].layout;
+
+		directory_read_layout(&wire, layout, block->rows);
+		wire.bad |= layout->parent >= stored->ncolumns;
+		if (!wire.bad && !check_encodings(column, layout, error))
+			return false;
+		column->stored_bytes = place_part(stored, &layout->list);
+		column->stored_bytes += place_part(stored, &layout->codes);
+		stored->columns[i].stored = stored;
+		column->encoded = &stored->columns[i];
+		column->decode = load_packed;
+	}
+	stored->nasides = wire_count(&wire, UINT32_MAX);
+	directory_read_part(&wire, &stored->asides);
+	place_part(stored, &stored->asides);
+	return (!wire.bad && stored->nasides <= stored->asides.size) ||
+	    fail(error, DAMAGED "bad directory");
+}
+
+static bool
+load_lines(struct block *block, struct column *column, struct error *error)
+{
+	const struct stored_block *stored = column->encoded;
+	struct fields lines;
+	struct bytes text;
+
+	if (!fetch(stored, &block->arena, 0, stored->size, &text, error))
+		return false;
+	if (!fields_split_lines(&block->arena, text, stored->rows, &lines))
+		return refuse(stored, 0, "a member has the wrong number of lines", error);
+	column->values = fields_to_values(&block->arena, &lines, NULL, stored->rows, column->type);
+	return true;
+}
+
+bool
+decode_lines_note(
+    struct stored_block *stored, struct block *block, struct bytes note, struct error *error)
+{
+	struct wire wire = { .rest = note };
+
+	directory_read_rows(&wire, block);
+	stored->rows = block->rows;
+	struct column *column = directory_read_column(&wire, block);
+	column->stored_bytes = stored->size;
+	column->encoded = stored;
+	column->decode = load_lines;
+	return !wire.bad || fail(error, DAMAGED "bad header");
+}
+
+bool
+decode_asides(const struct stored_block *stored, struct block *block, struct error *error)
+{
+	struct wire wire = { 0 };
+	uint32_t row = 0;
+
+	if (stored->nasides == 0)
+		return true;
+	if (!fetch_part(stored, &block->arena, &stored->asides, &wire.rest, error))
+		return false;
+	struct aside *asides = ARENA_ARRAY(&block->arena, struct aside, stored->nasides);
+	for (size_t i = 0; i < stored->nasides; i++) {
+		row += wire_count(&wire, stored->rows - row);
+		asides[i].row = row;
+		asides[i].kind = (enum aside_kind)wire_byte(&wire);
+		asides[i].text = wire_string(&wire);
+	}
+	block->asides = asides;
+	block->nasides = stored->nasides;
+	return (!wire.bad && wire.rest.size == 0) ||
+	    refuse(stored, stored->asides.offset, "bad lines that are not rows", error);
+}

@@ -1,0 +1,127 @@
+#include "stream/encode.h"
+
+#include "block/numbers.h"
+#include "stream/plan.h"
+
+/* Codes of ids in a dictionary can stand for far more text than a block of a log. */
+enum { LINES_MOST_BYTES = 64 << 20 };
+
+struct packer {
+	struct block *block;
+	struct deflater deflater;
+	struct buffer content, members;
+};
+
+/* Makes a part of what is in content. */
+static struct part
+add_part(struct packer *packer, int level)
+{
+	const struct bytes content = buffer_bytes(&packer->content);
+	const size_t start = packer->members.size;
+	struct part part = { .size = (uint32_t)content.size };
+
+	if (content.size <= PART_MOST_INLINE_BYTES)
+		part.inline_data = arena_copy(&packer->block->arena, content).data;
+	else
+		part.checksum = member_add(
+		    &packer->members, MEMBER_PART, BYTES(""), content, &packer->deflater, level);
+	part.member_size = (uint32_t)(packer->members.size - start);
+	packer->content.size = 0;
+	return part;
+}
+
+static void
+add_asides(struct buffer *out, const struct block *block)
+{
+	uint32_t previous = 0;
+
+	for (size_t i = 0; i < block->nasides; i++) {
+		const struct aside *aside = &block->asides[i];
+
+		wire_add_varint(out, aside->row - previous);
+		buffer_add_byte(out, (int)aside->kind);
+		wire_add_string(out, aside->text);
+		previous = aside->row;
+	}
+}
+
+void
+encode_packed(struct buffer *out, struct block *block, int level)
+{
+	/* Tokens hold few long matches, so a slower search for them gains little. */
+	const int token_level = level <= LEVEL_FOR_FILES ? MIN(level, 1) : level;
+	struct layout *layouts = plan_block(block, level);
+	struct packer packer = { .block = block };
+	struct buffer body = { 0 };
+
+	directory_add_rows(&body, block->rows, block->live);
+	wire_add_varint(&body, block->ncolumns);
+	for (size_t i = 0; i < block->ncolumns; i++) {
+		struct layout *layout = &layouts[i];
+		const struct list_codec *codec = list_codec(layout->list_encoding);
+		const bool predicted = layout->codes_encoding == CODES_PREDICTED;
+
+		codec->encode(&packer.content, &block->arena, &layout->values);
+		layout->list = add_part(&packer, codec->holds_text ? level : token_level);
+		codes_encode(&packer.content, layout->codes_encoding, &layout->values,
+		    predicted ? &layouts[layout->parent].values : NULL, block->rows);
+		layout->codes = add_part(&packer, token_level);
+		directory_add_column(&body, block->columns[i]);
+		directory_add_layout(&body, layout);
+	}
+	add_asides(&packer.content, block);
+	const struct part asides = add_part(&packer, level);
+	wire_add_varint(&body, block->nasides);
+	directory_add_part(&body, &asides);
+
+	record_add(&packer.content, MEMBER_DIRECTORY, buffer_bytes(&body));
+	member_add(out, MEMBER_DIRECTORY, BYTES(""), buffer_bytes(&packer.content),
+	    &packer.deflater, token_level);
+	buffer_add(out, buffer_bytes(&packer.members));
+	buffer_free(&body);
+	buffer_free(&packer.content);
+	buffer_free(&packer.members);
+	deflater_free(&packer.deflater);
+}
+
+void
+encode_lines(
+    struct buffer *out, struct block *block, const struct column *column, uint32_t rows, int level)
+{
+	const struct bytes *texts = values_texts(&block->arena, &column->values);
+	struct column described = *column;
+	struct deflater deflater = { 0 };
+	struct buffer note = { 0 }, lines = { 0 };
+	uint32_t row = 0;
+
+	described.summary = values_summarize(&column->values, column->type);
+	do {
+		const uint32_t first = row;
+
+		for (lines.size = 0; row < rows && lines.size < LINES_MOST_BYTES; row++)
+			buffer_add_line(&lines, texts[values_code(&column->values, row)]);
+		note.size = 0;
+		directory_add_rows(&note, row - first, block->live);
+		directory_add_column(&note, &described);
+		member_add(
+		    out, MEMBER_LINES, buffer_bytes(&note), buffer_bytes(&lines), &deflater, level);
+	} while (row < rows);
+	buffer_free(&note);
+	buffer_free(&lines);
+	deflater_free(&deflater);
+}
+
+void
+encode_end(struct buffer *out, uint64_t rows, bool packed)
+{
+	char count[VARINT_MOST_BYTES];
+	const struct bytes note = bytes_between(count, varint_put(count, rows));
+	struct deflater deflater = { 0 };
+	struct buffer record = { 0 };
+
+	if (packed)
+		record_add(&record, MEMBER_END, note);
+	member_add(out, MEMBER_END, note, buffer_bytes(&record), &deflater, 0);
+	buffer_free(&record);
+	deflater_free(&deflater);
+}

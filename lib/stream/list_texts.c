@@ -1,0 +1,209 @@
+/* Lists of texts. No text form holds a newline, so that ends each. */
+#include "base/sort.h"
+#include "base/wire.h"
+#include "stream/fields.h"
+#include "stream/lists.h"
+#include "stream/member.h"
+#include "stream/tokens.h"
+
+static void
+encode_lines(struct buffer *out, struct arena *arena, const struct values *values)
+{
+	for (size_t i = 0; i < values->count; i++)
+		buffer_add_line(out, values->texts[i]);
+}
+
+static bool
+decode_lines(struct arena *arena, struct bytes data, struct values *values)
+{
+	struct fields lines;
+
+	if (!fields_split_lines(arena, data, values->count, &lines))
+		return false;
+	values->texts = fields_to_values(arena, &lines, NULL, values->count, TYPE_TEXT).texts;
+	return true;
+}
+
+static size_t
+shared_prefix(struct bytes a, struct bytes b)
+{
+	const size_t most = MIN(a.size, b.size);
+	size_t size = 0;
+
+	while (size + 8 <= most && load_u64(a.data + size) == load_u64(b.data + size))
+		size += 8;
+	while (size < most && a.data[size] == b.data[size])
+		size++;
+	return size;
+}
+
+/* Ranks in the list's own order; then, in sorted order, prefix sizes and the rest of each text. */
+static void
+encode_sorted(struct buffer *out, struct arena *arena, const struct values *values)
+{
+	const uint32_t count = values->count;
+	uint32_t *order = ARENA_ARRAY(arena, uint32_t, count);
+	uint64_t *ranks = ARENA_ARRAY(arena, uint64_t, count);
+	struct buffer prefixes = { 0 }, rests = { 0 };
+	struct token_writer writer = tokens_begin(&prefixes, count, VARINT_MOST_BYTES);
+	struct bytes previous = BYTES("");
+
+	sort_texts(values->texts, count, order);
+	for (uint32_t rank = 0; rank < count; rank++) {
+		const struct bytes text = values->texts[order[rank]];
+		const size_t prefix = shared_prefix(previous, text);
+
+		ranks[order[rank]] = rank;
+		token_put(&writer, prefix);
+		buffer_add_line(&rests, bytes_after(text, prefix));
+		previous = text;
+	}
+	buffer_keep(&prefixes, (char *)writer.further);
+	planes_write(out, ranks, count, planes_width(count));
+	wire_add_string(out, buffer_bytes(&prefixes));
+	buffer_add(out, buffer_bytes(&rests));
+	buffer_free(&prefixes);
+	buffer_free(&rests);
+}
+
+/* Most pieces are short, and both sides have slack. */
+static inline char *
+copy_loosely(char *to, const char *from, size_t size)
+{
+	char piece[32];
+
+	for (size_t done = 0; done < size; done += sizeof(piece))
+		memcpy(to + done, memcpy(piece, from + done, sizeof(piece)), sizeof(piece));
+	return to + size;
+}
+
+static const struct bytes *
+rebuild_sorted(struct arena *arena, const uint64_t *prefixes, const struct fields *rests)
+{
+	uint64_t total = 0, previous_size = 0;
+
+	for (uint32_t i = 0; i < rests->count; i++) {
+		if (prefixes[i] > previous_size)
+			return NULL;
+		previous_size = prefixes[i] + field_at(rests, i).size;
+		total += previous_size;
+	}
+	if (total > MEMBER_MOST_CONTENT)
+		return NULL;
+	struct bytes *sorted = ARENA_ARRAY(arena, struct bytes, rests->count);
+	char *to = arena_alloc(arena, total, 1);
+	const char *previous = to;
+	for (uint32_t i = 0; i < rests->count; i++) {
+		const struct bytes rest = field_at(rests, i);
+		char *end =
+		    copy_loosely(copy_loosely(to, previous, prefixes[i]), rest.data, rest.size);
+
+		sorted[i] = bytes_between(to, end);
+		previous = to;
+		to = end;
+	}
+	return sorted;
+}
+
+static bool
+decode_sorted(struct arena *arena, struct bytes data, struct values *values)
+{
+	const uint32_t count = values->count;
+	struct wire wire = { .rest = data };
+	const struct bytes planes = wire_take(&wire, (size_t)count * planes_width(count));
+	const struct bytes tokens = wire_string(&wire);
+	uint64_t *numbers = ARENA_ARRAY(arena, uint64_t, count);
+	struct fields rests;
+
+	if (wire.bad || !tokens_read_wide(tokens, count, numbers) ||
+	    !fields_split_lines(arena, wire.rest, count, &rests))
+		return false;
+	const struct bytes *sorted = rebuild_sorted(arena, numbers, &rests);
+	struct bytes *texts = ARENA_ARRAY(arena, struct bytes, count);
+	planes_read(planes.data, numbers, count, planes_width(count));
+	for (size_t i = 0; i < count; i++) {
+		if (sorted == NULL || numbers[i] >= count)
+			return false;
+		texts[i] = sorted[numbers[i]];
+	}
+	values->texts = texts;
+	return true;
+}
+
+/* The four bytes with the first lowest, or 0. */
+static uint32_t
+parse_address(struct bytes text)
+{
+	uint32_t address = 0;
+	size_t at = 0;
+
+	for (unsigned part = 0; part < 4; part++, at++) {
+		const size_t start = at;
+		uint32_t number = 0;
+
+		for (; at < text.size && at < start + 3 && is_digit(text.data[at]); at++)
+			number = number * 10 + (uint32_t)(text.data[at] - '0');
+		if (at == start || number > 255 || (at > start + 1 && text.data[start] == '0') ||
+		    (part < 3 ? at == text.size || text.data[at] != '.' : at != text.size))
+			return 0;
+		address |= number << 8 * part;
+	}
+	return address;
+}
+
+bool
+list_is_address(struct bytes text)
+{
+	return parse_address(text) != 0;
+}
+
+/* Four bytes for each; where they are zero, the value is the next of the lines that follow. */
+static void
+encode_addresses(struct buffer *out, struct arena *arena, const struct values *values)
+{
+	const size_t start = out->size;
+
+	buffer_keep(
+	    out, buffer_reserve(out, (size_t)4 * values->count) + (size_t)4 * values->count);
+	for (size_t i = 0; i < values->count; i++) {
+		const uint32_t address = parse_address(values->texts[i]);
+
+		store_u32(out->data + start + 4 * i, address);
+		if (address == 0)
+			buffer_add_line(out, values->texts[i]);
+	}
+}
+
+static bool
+decode_addresses(struct arena *arena, struct bytes data, struct values *values)
+{
+	struct wire wire = { .rest = data };
+	const uint8_t *parts = (const uint8_t *)wire_take(&wire, (size_t)4 * values->count).data;
+	struct bytes *texts = ARENA_ARRAY(arena, struct bytes, values->count);
+	char *to = arena_alloc(arena, values->count, sizeof("255.255.255.255")), spelled[256][4];
+	uint8_t sizes[256];
+
+	for (unsigned part = 0; part < 256; part++) {
+		char *end = decimal_format_unsigned(memset(spelled[part], '.', 4), part);
+
+		sizes[part] = (uint8_t)(end + 1 - spelled[part]);
+	}
+	for (size_t i = 0; i < values->count && !wire.bad; i++, parts += 4) {
+		const char *start = to;
+
+		if (load_u32(parts) == 0) {
+			wire.bad = wire.rest.size == 0;
+			texts[i] = bytes_cut(&wire.rest, '\n');
+			continue;
+		}
+		for (size_t part = 0; part < 4; part++)
+			to = (char *)memcpy(to, spelled[parts[part]], 4) + sizes[parts[part]];
+		texts[i] = bytes_between(start, to - 1);
+	}
+	values->texts = texts;
+	return !wire.bad && wire.rest.size == 0;
+}
+
+const struct list_codec list_lines = { true, encode_lines, decode_lines };
+const struct list_codec list_sorted = { true, encode_sorted, decode_sorted };
+const struct list_codec list_addresses = { true, encode_addresses, decode_addresses };

@@ -1,0 +1,44 @@
+/* A column's list of values as bytes that deflate well. */
+#ifndef LOGCOL_STREAM_LISTS_H
+#define LOGCOL_STREAM_LISTS_H
+
+#include "base/buffer.h"
+#include "block/column.h"
+
+/* Streams hold these numbers. */
+enum list_encoding {
+	LIST_LINES = 0,
+	LIST_SORTED = 1, /* less the prefixes that sorted neighbours share */
+	LIST_ADDRESSES = 2, /* IPv4 addresses as four bytes */
+	LIST_PLANES = 3, /* numbers, byte by byte */
+	LIST_DELTAS = 4, /* each number less the one before */
+	LIST_ENCODING_COUNT,
+};
+
+struct list_codec {
+	bool holds_text;
+	void (*encode)(struct buffer *, struct arena *, const struct values *);
+	/* Sets the texts or the numbers, given the count. False if the bytes are damaged. */
+	bool (*decode)(struct arena *, struct bytes, struct values *);
+};
+
+extern const struct list_codec list_lines, list_sorted, list_addresses, list_planes, list_deltas;
+
+static inline const struct list_codec *
+list_codec(enum list_encoding encoding)
+{
+	static const struct list_codec *const codecs[LIST_ENCODING_COUNT] = { &list_lines,
+		&list_sorted, &list_addresses, &list_planes, &list_deltas };
+
+	return codecs[encoding];
+}
+
+/* True for four numbers from 0 to 255 as inet_ntop spells them, 0.0.0.0 excepted. */
+bool list_is_address(struct bytes);
+
+/* Integers of a given width: all the lowest bytes, then all the next, and so on. */
+void planes_write(struct buffer *, const uint64_t *, uint32_t count, unsigned width);
+void planes_read(const char *from, uint64_t *, uint32_t count, unsigned width);
+unsigned planes_width(uint64_t largest);
+
+#endif

@@ -1,0 +1,167 @@
+#include "stream/member.h"
+
+#include <libdeflate.h>
+
+#include "base/wire.h"
+
+/* gzip's ten bytes with only FEXTRA set; then XLEN, the subfield's name and its length. */
+static const char gzip_header[] = "\x1f\x8b\x08\x04\0\0\0\0\0\xff";
+
+enum {
+	EXTRA_SIZE_AT = 10,
+	SUBFIELD_AT = 12,
+	VERSION_AT = 16,
+	KIND_AT = 17,
+	SIZE_AT = 18,
+	NOTE_AT = 22,
+	CHECKSUM_BYTES = 4,
+	TRAILER_BYTES = 8,
+	DEFLATE_BEST_RATIO = 1032,
+};
+
+uint32_t
+checksum(struct bytes data)
+{
+	return libdeflate_crc32(0, data.data, data.size);
+}
+
+static void
+add_u16(struct buffer *out, size_t value)
+{
+	buffer_add_byte(out, (int)(value & 0xff));
+	buffer_add_byte(out, (int)(value >> 8));
+}
+
+static void
+add_deflated(struct buffer *out, struct bytes content, struct deflater *deflater, int level)
+{
+	if (content.size == 0) {
+		buffer_add(out, BYTES("\x03\0"));
+		return;
+	}
+	struct libdeflate_compressor **compressor = &deflater->by_level[level];
+	if (*compressor == NULL && (*compressor = libdeflate_alloc_compressor(level)) == NULL)
+		fatal("out of memory");
+	const size_t room = libdeflate_deflate_compress_bound(*compressor, content.size);
+	char *to = buffer_reserve(out, room);
+	out->size += libdeflate_deflate_compress(*compressor, content.data, content.size, to, room);
+}
+
+uint32_t
+member_add(struct buffer *out, enum member_kind kind, struct bytes note, struct bytes content,
+    struct deflater *deflater, int level)
+{
+	const size_t start = out->size, checked = NOTE_AT + note.size;
+	const uint32_t content_checksum = checksum(content);
+
+	if (content.size > MEMBER_MOST_CONTENT)
+		fatal("a column of one block is larger than 1 GiB");
+	buffer_add(out, (struct bytes){ gzip_header, EXTRA_SIZE_AT });
+	add_u16(out, checked + CHECKSUM_BYTES - SUBFIELD_AT);
+	buffer_add(out, BYTES("LC"));
+	add_u16(out, checked + CHECKSUM_BYTES - VERSION_AT);
+	buffer_add_byte(out, STREAM_VERSION);
+	buffer_add_byte(out, (int)kind);
+	wire_add_u32(out, 0);
+	buffer_add(out, note);
+	wire_add_u32(out, 0);
+	add_deflated(out, content, deflater, level);
+	wire_add_u32(out, content_checksum);
+	wire_add_u32(out, (uint32_t)content.size);
+
+	char *header = out->data + start;
+	store_u32(header + SIZE_AT, (uint32_t)(out->size - start));
+	store_u32(header + checked, checksum((struct bytes){ header, checked }));
+	return content_checksum;
+}
+
+void
+member_add_start(struct buffer *out)
+{
+	member_add(out, MEMBER_START, BYTES(""), BYTES(""), NULL, 0);
+}
+
+void
+deflater_free(struct deflater *deflater)
+{
+	for (size_t level = 0; level <= LEVEL_MOST; level++)
+		libdeflate_free_compressor(deflater->by_level[level]);
+	*deflater = (struct deflater){ 0 };
+}
+
+size_t
+member_header_size(struct bytes start)
+{
+	if (start.size < MEMBER_MAGIC_BYTES || memcmp(start.data, gzip_header, 4) != 0 ||
+	    memcmp(start.data + SUBFIELD_AT, "LC", 2) != 0)
+		return 0;
+	return SUBFIELD_AT + (load_u32(start.data + EXTRA_SIZE_AT) & 0xffff);
+}
+
+bool
+stream_check_version(unsigned version, struct error *error)
+{
+	return version == STREAM_VERSION ||
+	    fail(error, "the stream is of version %u, and this logcol reads version %d; upgrade it",
+		version, STREAM_VERSION);
+}
+
+bool
+member_parse(struct bytes start, struct member *member, struct error *error)
+{
+	const size_t size = member_header_size(start);
+
+	if (start.size < MAX(size, MEMBER_MAGIC_BYTES))
+		return fail(error, UNFINISHED_STREAM);
+	if (size == 0)
+		return fail(error, "the stream is damaged, or other data follows it");
+	if (size < NOTE_AT + CHECKSUM_BYTES ||
+	    checksum((struct bytes){ start.data, size - CHECKSUM_BYTES }) !=
+		load_u32(start.data + size - CHECKSUM_BYTES))
+		return fail(error, "the stream is damaged: a header fails its checksum");
+	*member = (struct member){
+		.kind = (enum member_kind)(uint8_t)start.data[KIND_AT],
+		.size = load_u32(start.data + SIZE_AT),
+		.header_size = size,
+		.note = bytes_between(start.data + NOTE_AT, start.data + size - CHECKSUM_BYTES),
+	};
+	return stream_check_version((uint8_t)start.data[VERSION_AT], error) &&
+	    (member->size >= size + TRAILER_BYTES ||
+		fail(error, "the stream is damaged: a member is too short"));
+}
+
+static bool
+inflate_exactly(struct bytes deflated, char *to, size_t size)
+{
+	struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
+	size_t used = 0;
+
+	if (decompressor == NULL)
+		fatal("out of memory");
+	const enum libdeflate_result result = libdeflate_deflate_decompress_ex(
+	    decompressor, deflated.data, deflated.size, to, size, &used, NULL);
+	libdeflate_free_decompressor(decompressor);
+	return result == LIBDEFLATE_SUCCESS && used == deflated.size;
+}
+
+bool
+member_inflate(struct bytes whole, struct arena *arena, struct bytes *content, struct error *error)
+{
+	struct member member;
+
+	if (!member_parse(whole, &member, error))
+		return false;
+	if (member.size != whole.size)
+		return fail(error, "the stream is damaged: a member has the wrong size");
+	const char *trailer = bytes_end(whole) - TRAILER_BYTES;
+	const struct bytes deflated = bytes_between(whole.data + member.header_size, trailer);
+	const size_t size = load_u32(trailer + 4);
+	if (size <= MEMBER_MOST_CONTENT && size <= deflated.size * DEFLATE_BEST_RATIO) {
+		char *to = arena_alloc(arena, size, 1);
+
+		*content = (struct bytes){ to, size };
+		if (inflate_exactly(deflated, to, size) && checksum(*content) == load_u32(trailer))
+			return true;
+	}
+	return fail(error, "the stream is damaged: a member fails its checksum");
+}

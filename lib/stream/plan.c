@@ -1,0 +1,135 @@
+#include "stream/plan.h"
+
+#include "block/numbers.h"
+#include "stream/tokens.h"
+
+enum {
+	SAMPLE_ROWS = 32768,
+	SORT_FROM_COUNT = 512, /* fewer values lie within deflate's reach of each other anyway */
+	SORT_FROM_BYTES = 20, /* shorter values do not share enough to pay for their ranks */
+};
+
+/*
+ * The columns that others may be guessed from; each of these, only from those before it. A guessed
+ * column costs a query its parent's codes too, so those that most questions name are never guessed.
+ */
+static const struct {
+	const char *name;
+	bool stands_alone;
+} anchors[] = { { "ip", true }, { "url", true }, { "status", true }, { "agent", false } };
+
+static bool
+is_mostly_present(const struct values *values)
+{
+	uint32_t missing = 0;
+
+	for (uint32_t i = 0; i < values->count; i++)
+		missing += values->numbers[i] == NUMBER_MISSING;
+	return missing == 0 || (values->codes == NULL && missing < values->count / 64);
+}
+
+static void
+give_each_row_a_value(struct arena *arena, struct values *values, uint32_t rows)
+{
+	const struct values list = *values;
+
+	if (list.codes == NULL)
+		return;
+	values->codes = NULL;
+	*values = values_take(arena, values, list.codes, rows);
+}
+
+static enum list_encoding
+choose_text_encoding(const struct values *values, int level)
+{
+	const uint32_t step = values->count / 64 + 1;
+	size_t sampled = 0, addresses = 0, bytes = 0;
+
+	for (uint32_t i = 0; i < values->count; i += step, sampled++) {
+		addresses += list_is_address(values->texts[i]);
+		bytes += values->texts[i].size;
+	}
+	if (addresses > sampled / 2 && values->count >= 8)
+		return LIST_ADDRESSES;
+	if (level > LEVEL_FOR_PIPES && values->codes != NULL && values->count >= SORT_FROM_COUNT &&
+	    bytes >= sampled * SORT_FROM_BYTES)
+		return LIST_SORTED;
+	return LIST_LINES;
+}
+
+static void
+plan_list(struct block *block, struct column *column, struct layout *layout, int level)
+{
+	struct values *values = &layout->values;
+	const uint32_t rows = block->rows;
+
+	*values = column->values;
+	if (values->form == FORM_TEXT && column->type != TYPE_TIME)
+		values_make_distinct(&block->arena, values, rows);
+	values_try_numbers(&block->arena, values, column->type);
+	column->summary = values_summarize(values, column->type);
+	if (values->form == FORM_TIME && values->count > 1 && is_mostly_present(values)) {
+		give_each_row_a_value(&block->arena, values, rows);
+		layout->list_encoding = LIST_DELTAS;
+		return;
+	}
+	values_make_distinct(&block->arena, values, rows);
+	/* Codes pay only where values repeat; a short number is cheaper to repeat than a text. */
+	if (values->count > (values->form == FORM_TEXT ? rows - rows / 32 : rows / 2) && rows > 1)
+		give_each_row_a_value(&block->arena, values, rows);
+	layout->list_encoding =
+	    values->form == FORM_TEXT ? choose_text_encoding(values, level) : LIST_PLANES;
+	layout->codes_encoding =
+	    values->codes != NULL && values->count > 1 ? CODES_PLAIN : CODES_NONE;
+}
+
+static void
+plan_codes(
+    const struct block *block, struct layout *layouts, size_t place, const size_t *anchor_places)
+{
+	struct layout *layout = &layouts[place];
+	const uint32_t rows = MIN(block->rows, SAMPLE_ROWS);
+	const uint32_t changes = codes_count_misses(&layout->values, NULL, rows);
+	/* A parent must spare a quarter of the misses, and enough of them to matter. */
+	const uint32_t margin = MAX(changes / 4, rows / 32);
+	uint32_t fewest = changes - MIN(margin, changes);
+	size_t ncandidates = COUNT_OF(anchors);
+
+	if (layout->values.count >= LEAD_OF_TWO && changes < rows - rows / 4)
+		layout->codes_encoding = CODES_RECENT;
+	for (size_t i = 0; i < COUNT_OF(anchors); i++)
+		if (anchor_places[i] == place)
+			ncandidates = anchors[i].stands_alone ? 0 : i;
+	for (size_t i = 0; i < ncandidates && fewest > 0; i++) {
+		const size_t parent = anchor_places[i];
+
+		if (parent == SIZE_MAX || layouts[parent].codes_encoding == CODES_NONE)
+			continue;
+		const uint32_t misses =
+		    codes_count_misses(&layout->values, &layouts[parent].values, rows);
+		if (misses < fewest) {
+			fewest = misses;
+			layout->codes_encoding = CODES_PREDICTED;
+			layout->parent = (uint32_t)parent;
+		}
+	}
+}
+
+struct layout *
+plan_block(struct block *block, int level)
+{
+	struct layout *layouts = ARENA_ZEROS(&block->arena, struct layout, block->ncolumns);
+	size_t anchor_places[COUNT_OF(anchors)];
+
+	memset(anchor_places, 0xff, sizeof(anchor_places));
+	for (size_t i = 0; i < block->ncolumns; i++) {
+		plan_list(block, block->columns[i], &layouts[i], level);
+		for (size_t anchor = 0; anchor < COUNT_OF(anchors); anchor++)
+			if (strcmp(block->columns[i]->name, anchors[anchor].name) == 0)
+				anchor_places[anchor] = i;
+	}
+	for (size_t i = 0; i < block->ncolumns; i++)
+		if (layouts[i].codes_encoding != CODES_NONE)
+			plan_codes(block, layouts, i, anchor_places);
+	return layouts;
+}
