@@ -1,0 +1,27 @@
+/* Choosing the source for one operand. */
+#include "base/listing.h"
+#include "input/input.h"
+#include "stream/unpack.h"
+
+struct source *
+input_file(struct reader *reader, const struct request *request, struct error *error)
+{
+	enum content content;
+
+	if (!reader_unpack(&reader, true, &content, error)) {
+		reader_close(reader);
+		return NULL;
+	}
+	if (content == CONTENT_TEXT)
+		return input_text(reader, request);
+	return input_stream(reader, content == CONTENT_INFLATED_STREAM, request);
+}
+
+struct source *
+input_open(const char *path, const struct request *request, struct error *error)
+{
+	if (strcmp(path, "-") != 0 && path_is_directory(path))
+		return input_directory(path, request, error);
+	struct reader *reader = reader_open(path, error);
+	return reader != NULL ? input_file(reader, request, error) : NULL;
+}

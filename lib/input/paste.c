@@ -1,0 +1,303 @@
+/*
+ * Sources side by side. Where their blocks line up, as those of one logsplit do, columns are still
+ * decoded lazily and in parallel; otherwise blocks are decoded at once and shared out in slices.
+ */
+#include <inttypes.h>
+
+#include "input/input.h"
+
+/* A part's block, held by the paste until it is used up, and by each block made from it. */
+struct piece {
+	struct paste *paste;
+	struct block *block;
+	atomic_uint holders;
+	struct piece *next_spare;
+};
+
+struct part {
+	struct paste_part given;
+	struct piece *piece; /* null between blocks */
+	uint32_t used; /* rows of the piece */
+	bool ended;
+	struct schema columns; /* its own */
+	size_t nplaces, *places; /* of each of those in the pasted schema */
+};
+
+struct paste {
+	struct source source;
+	size_t count;
+	struct part *parts;
+	uint64_t rows;
+	const struct part *keeper; /* of the hidden columns and asides: the first that has any */
+	struct lock lock; /* guards the spares, whose memory is warm */
+	struct piece *spares;
+};
+
+struct slice {
+	struct block *block;
+	struct column *column;
+	struct dictfile *dictionary;
+};
+
+static struct piece *
+take_piece(struct paste *self)
+{
+	lock_take(&self->lock);
+	struct piece *piece = self->spares;
+	if (piece != NULL)
+		self->spares = piece->next_spare;
+	lock_release(&self->lock);
+	if (piece == NULL) {
+		piece = NEW(struct piece);
+		piece->paste = self;
+		piece->block = block_new();
+	}
+	piece->holders = 1;
+	return piece;
+}
+
+static void
+release_piece(void *held)
+{
+	struct piece *piece = held;
+
+	if (piece == NULL || --piece->holders > 0)
+		return;
+	block_clear(piece->block);
+	lock_take(&piece->paste->lock);
+	piece->next_spare = piece->paste->spares;
+	piece->paste->spares = piece;
+	lock_release(&piece->paste->lock);
+}
+
+/* Positions are counted anew, and a name that is taken gets _2, _3 and so on. */
+static size_t
+add_name(struct paste *self, const struct part *part, struct schema_column column)
+{
+	struct schema *schema = &self->source.schema;
+	const char *wished = part->given.name != NULL ? part->given.name : column.name;
+	char *name = column_position(wished) > 0 && part->given.name == NULL
+	    ? memory_printf("$%zu", schema->nvisible + 1)
+	    : schema_unused_name(schema, wished);
+
+	column.name = name;
+	const size_t place = schema_add(schema, column);
+	free(name);
+	return place;
+}
+
+/* Null for a column that is not passed on. */
+static const char *
+pasted_name(struct paste *self, struct part *part, struct schema_column column)
+{
+	if (column.hidden && self->keeper == NULL && strcmp(column.name, WIDTH_COLUMN) != 0)
+		self->keeper = part;
+	if (column.hidden && (self->keeper != part || strcmp(column.name, WIDTH_COLUMN) == 0))
+		return NULL;
+	const size_t own = schema_add(&part->columns, column);
+	if (own == part->nplaces)
+		APPEND(part->places, part->nplaces) = add_name(self, part, column);
+	return self->source.schema.columns[part->places[own]].name;
+}
+
+static bool
+survey(struct source *source, enum survey depth, struct error *error)
+{
+	struct paste *self = (struct paste *)source;
+
+	for (struct part *part = self->parts; part < self->parts + self->count; part++) {
+		const struct schema *schema = &part->given.source->schema;
+
+		if (!source_survey(part->given.source, depth, error))
+			return false;
+		for (size_t i = 0; i < schema->count; i++)
+			pasted_name(self, part, schema->columns[i]);
+	}
+	return true;
+}
+
+static bool
+may_gain(const struct source *source, const char *name)
+{
+	const struct paste *self = (const struct paste *)source;
+
+	for (size_t i = 0; i < self->count; i++)
+		if (source_may_gain(self->parts[i].given.source, name))
+			return true;
+	return false;
+}
+
+/* Until the part has rows or asides to give, or has ended. */
+static bool
+advance(struct paste *self, struct part *part, struct error *error)
+{
+	while (part->piece == NULL && !part->ended) {
+		struct piece *piece = take_piece(self);
+		struct block *block = piece->block;
+		enum flow flow = part->given.source->next(part->given.source, block, error);
+
+		if (flow == FLOW_ON && block->fill != NULL)
+			flow = block->fill(block, error);
+		if (flow == FLOW_ON && part->given.name != NULL && block->ncolumns > 1)
+			flow = flow_if(
+			    fail(error, "%s: has several columns, among files that have one each",
+				part->given.label));
+		part->ended = flow != FLOW_ON;
+		part->used = 0;
+		if (flow == FLOW_ON && (block->rows > 0 || block->nasides > 0))
+			part->piece = piece;
+		else
+			release_piece(piece);
+		if (flow == FLOW_FAILED)
+			return false;
+	}
+	return true;
+}
+
+static bool
+load_slice(struct block *block, struct column *column, struct error *error)
+{
+	const struct slice *slice = column->encoded;
+
+	/* A shared block is loaded already, and must not be written to. */
+	if ((slice->column->decode != NULL || slice->column->selection != NULL) &&
+	    !block_load(slice->block, slice->column, error))
+		return false;
+	column->values = slice->column->values;
+	return slice->dictionary == NULL ||
+	    dictfile_decode(slice->dictionary, block, column, false, error);
+}
+
+static void
+add_asides(struct block *block, const struct block *from, uint32_t first)
+{
+	const uint32_t end = first + block->rows;
+	struct aside *asides = ARENA_ARRAY(&block->arena, struct aside, from->nasides);
+
+	for (size_t i = 0; i < from->nasides; i++) {
+		const uint32_t row = from->asides[i].row;
+
+		asides[block->nasides] = from->asides[i];
+		asides[block->nasides].row -= first;
+		block->nasides += row >= first && (row < end || end == from->rows);
+	}
+	block->asides = asides;
+}
+
+static bool
+add_slices(struct paste *self, struct part *part, struct block *block, struct error *error)
+{
+	struct block *from = part->piece->block;
+	const bool shared = block->rows < from->rows;
+	const uint32_t *rows = shared ? block_row_range(block, part->used, block->rows) : NULL;
+
+	if (shared && part->used == 0 && !block_load_all(from, error))
+		return false;
+	for (size_t i = 0; i < from->ncolumns; i++) {
+		struct column *theirs = from->columns[i];
+		const char *name = pasted_name(self, part,
+		    (struct schema_column){ theirs->name, theirs->type, theirs->hidden });
+		struct slice *slice = ARENA_ARRAY(&block->arena, struct slice, 1);
+
+		if (name == NULL)
+			continue;
+		*slice = (struct slice){ from, theirs, part->given.dictionary };
+		struct column *ours = block_add_column(
+		    block, name, slice->dictionary != NULL ? TYPE_FOREIGN : theirs->type);
+		if (slice->dictionary == NULL)
+			ours->summary = theirs->summary;
+		ours->hidden = theirs->hidden;
+		ours->stored_bytes = part->used == 0 ? theirs->stored_bytes : 0;
+		ours->decode = load_slice;
+		ours->encoded = slice;
+		ours->selection = rows;
+	}
+	if (from->nasides > 0 && self->keeper == NULL)
+		self->keeper = part;
+	if (self->keeper == part)
+		add_asides(block, from, part->used);
+	block->live |= from->live;
+	part->piece->holders++;
+	block_hold(block, release_piece, part->piece);
+	part->used += block->rows;
+	if (part->used == from->rows) {
+		release_piece(part->piece);
+		part->piece = NULL;
+	}
+	return true;
+}
+
+static enum flow
+next(struct source *source, struct block *block, struct error *error)
+{
+	struct paste *self = (struct paste *)source;
+	const struct part *ended = NULL, *shortest = NULL;
+	uint32_t rows = 0;
+
+	for (struct part *part = self->parts; part < self->parts + self->count; part++) {
+		if (!advance(self, part, error))
+			return FLOW_FAILED;
+		if (part->piece == NULL) {
+			ended = part;
+		} else if (shortest == NULL || part->piece->block->rows - part->used < rows) {
+			shortest = part;
+			rows = part->piece->block->rows - part->used;
+		}
+	}
+	if (shortest == NULL)
+		return FLOW_END;
+	if (ended != NULL && rows > 0)
+		return flow_if(fail(error, "%s has %" PRIu64 " rows, but %s has more",
+		    ended->given.label, self->rows, shortest->given.label));
+	source_lend(source, block);
+	block->rows = rows;
+	for (struct part *part = self->parts; part < self->parts + self->count; part++)
+		if (part->piece != NULL && (rows > 0 || part->piece->block->rows == 0) &&
+		    !add_slices(self, part, block, error))
+			return FLOW_FAILED;
+	self->rows += rows;
+	return FLOW_ON;
+}
+
+static void
+free_source(struct source *source)
+{
+	struct paste *self = (struct paste *)source;
+
+	for (struct part *part = self->parts; part < self->parts + self->count; part++) {
+		release_piece(part->piece);
+		source_free(part->given.source);
+		if (part->given.dictionary != NULL)
+			dictfile_close(part->given.dictionary);
+		schema_free(&part->columns);
+		free(part->places);
+	}
+	while (self->spares != NULL) {
+		struct piece *piece = take_piece(self);
+
+		block_free(piece->block);
+		free(piece);
+	}
+	free(self->parts);
+	free(self);
+}
+
+struct source *
+paste_new(void)
+{
+	struct paste *self = NEW(struct paste);
+
+	self->source = (struct source){
+		.next = next, .survey = survey, .may_gain = may_gain, .free = free_source
+	};
+	self->lock = (struct lock)LOCK_FREE;
+	return &self->source;
+}
+
+void
+paste_add(struct source *source, struct paste_part given)
+{
+	struct paste *self = (struct paste *)source;
+
+	APPEND(self->parts, self->count) = (struct part){ .given = given };
+}

@@ -1,0 +1,149 @@
+/* Inputs one after another. */
+#include "base/listing.h"
+#include "input/input.h"
+
+struct operand {
+	char *path;
+	struct source *source; /* while it is open */
+	bool is_settled; /* a survey found all its columns */
+	bool is_text;
+};
+
+struct sequence {
+	struct source source;
+	const struct request *request;
+	size_t count, current;
+	struct operand *operands;
+	int depth_surveyed;
+};
+
+static bool
+open_operand(const struct sequence *self, struct operand *operand, struct error *error)
+{
+	if (operand->source == NULL)
+		operand->source = input_open(operand->path, self->request, error);
+	return operand->source != NULL;
+}
+
+static void
+close_operand(struct operand *operand)
+{
+	source_free(operand->source);
+	operand->source = NULL;
+}
+
+static bool
+shares_a_column(const struct schema *a, const struct schema *b)
+{
+	for (uint32_t id = 0; id < b->names[0].count; id++)
+		if (dict_find(&a->names[0], b->names[0].values[id]) != DICT_ABSENT)
+			return true;
+	return a->nvisible == 0 || b->nvisible == 0;
+}
+
+static bool
+survey_operand(
+    struct sequence *self, struct operand *operand, enum survey depth, struct error *error)
+{
+	struct source *all = &self->source;
+
+	if (!open_operand(self, operand, error) || !source_survey(operand->source, depth, error))
+		return false;
+	const struct source *one = operand->source;
+	if (!shares_a_column(&all->schema, &one->schema))
+		return fail_misuse(error,
+		    "%s shares no column with the inputs before it; to put inputs side by side, "
+		    "use colpaste",
+		    operand->path);
+	schema_add_schema(&all->schema, &one->schema);
+	all->is_text &= one->is_text;
+	all->is_live |= one->is_live;
+	all->advice = all->advice != NULL ? all->advice : one->advice;
+	operand->is_text = one->is_text;
+	operand->is_settled = !source_may_gain(one, "");
+	/* There may be more operands than files can be open; a pipe cannot be opened twice. */
+	if (operand != self->operands && strcmp(operand->path, "-") != 0 &&
+	    (path_is_file(operand->path) || path_is_directory(operand->path)))
+		close_operand(operand);
+	return true;
+}
+
+static bool
+survey(struct source *source, enum survey depth, struct error *error)
+{
+	struct sequence *self = (struct sequence *)source;
+
+	for (size_t i = 0; i < self->count && (int)depth > self->depth_surveyed; i++) {
+		struct operand *operand = &self->operands[i];
+
+		if (depth == SURVEY_FAR && self->depth_surveyed >= 0 &&
+		    source_has_all(source, self->request))
+			break;
+		if (!operand->is_settled && !survey_operand(self, operand, depth, error))
+			return false;
+	}
+	self->depth_surveyed = MAX(self->depth_surveyed, (int)depth);
+	return true;
+}
+
+static bool
+may_gain(const struct source *source, const char *name)
+{
+	const struct sequence *self = (const struct sequence *)source;
+
+	for (size_t i = 0; i < self->count; i++)
+		if (!self->operands[i].is_settled ||
+		    (self->operands[i].is_text && text_may_gain(self->request, name)))
+			return true;
+	return false;
+}
+
+static enum flow
+next(struct source *source, struct block *block, struct error *error)
+{
+	struct sequence *self = (struct sequence *)source;
+
+	for (; self->current < self->count; self->current++) {
+		struct operand *operand = &self->operands[self->current];
+
+		if (!open_operand(self, operand, error))
+			return FLOW_FAILED;
+		const enum flow flow = operand->source->next(operand->source, block, error);
+		if (flow != FLOW_END)
+			return flow;
+		close_operand(operand);
+	}
+	return FLOW_END;
+}
+
+static void
+free_source(struct source *source)
+{
+	struct sequence *self = (struct sequence *)source;
+
+	for (size_t i = 0; i < self->count; i++) {
+		close_operand(&self->operands[i]);
+		free(self->operands[i].path);
+	}
+	free(self->operands);
+	free(self);
+}
+
+struct source *
+input_sequence(char *const *paths, size_t count, const struct request *request)
+{
+	struct sequence *self = NEW(struct sequence);
+
+	self->source = (struct source){ .next = next,
+		.survey = survey,
+		.may_gain = may_gain,
+		.free = free_source,
+		.is_text = true };
+	self->request = request;
+	self->count = count;
+	self->operands = memory_zeroed(count, sizeof(*self->operands));
+	self->depth_surveyed = -1;
+	for (size_t i = 0; i < count; i++)
+		self->operands[i].path = memory_string(bytes_of(paths[i]));
+	return &self->source;
+}

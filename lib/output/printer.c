@@ -1,0 +1,183 @@
+/* Writing rows as text. */
+#include "output/cell.h"
+#include "output/terminal.h"
+
+struct text_sink {
+	struct sink sink;
+	struct outfile *file;
+	struct text_style style;
+	struct schema schema; /* of the visible columns */
+	size_t nheaded; /* columns in the header line, once that is out */
+	struct terminal terminal;
+};
+
+/* All columns known when a block was admitted, which need not be all that it has. */
+struct sheet {
+	size_t count;
+	struct schema_column *names;
+	struct column **columns; /* null where the block lacks one */
+	struct strand *strands; /* and one more, for the line end */
+};
+
+static enum flow
+admit(void *sink, struct block *block, struct error *error)
+{
+	struct text_sink *self = sink;
+	struct sheet *sheet = ARENA_ZEROS(&block->arena, struct sheet, 1);
+
+	sheet->columns =
+	    ARENA_ZEROS(&block->arena, struct column *, self->schema.count + block->ncolumns);
+	for (size_t i = 0; i < block->ncolumns; i++)
+		if (!block->columns[i]->hidden)
+			sheet->columns[schema_add_column(&self->schema, block->columns[i])] =
+			    block->columns[i];
+	sheet->count = self->schema.count;
+	sheet->names = ARENA_ARRAY(&block->arena, struct schema_column, sheet->count);
+	for (size_t i = 0; i < sheet->count; i++)
+		sheet->names[i] = self->schema.columns[i];
+	block->admitted = sheet;
+	return FLOW_ON;
+}
+
+static struct bytes
+text_before(struct arena *arena, const struct text_style *style, const char *name, bool first)
+{
+	if (style->format != TEXT_JSON)
+		return first ? BYTES("") : style->format == TEXT_CSV ? BYTES(",") : BYTES("\t");
+	const struct bytes key = cell_of_name(arena, name, style);
+	char *to = mempcpy(arena_reserve(arena, key.size + 2), first ? "{" : ",", 1);
+	return arena_keep(arena, mempcpy(mempcpy(to, key.data, key.size), ":", 1));
+}
+
+/* Lines of text from elsewhere keep the number of fields that each had. */
+static bool
+weave_ragged(
+    struct block *block, const struct sheet *sheet, struct column *widths, struct error *error)
+{
+	struct decimal width = { 1, 0 };
+
+	if (widths != NULL && !block_load(block, widths, error))
+		return false;
+	for (uint32_t row = 0; row < block->rows; row++) {
+		if (widths != NULL &&
+		    !value_number(&widths->values, values_code(&widths->values, row), &width))
+			width.units = sheet->count;
+		weave_rows(&block->output, sheet->strands, MIN((size_t)width.units, sheet->count),
+		    row, row + 1);
+		buffer_add_byte(&block->output, '\n');
+	}
+	return true;
+}
+
+static enum flow
+prepare(void *sink, struct block *block, struct error *error)
+{
+	const struct text_style *style = &((const struct text_sink *)sink)->style;
+	struct sheet *sheet = block->admitted;
+	struct arena *arena = &block->arena;
+
+	sheet->strands = ARENA_ZEROS(arena, struct strand, sheet->count + 1);
+	struct column absent = { .values = values_constant(arena, BYTES(""), block->rows) };
+	for (size_t i = 0; i < sheet->count; i++) {
+		struct column *column = sheet->columns[i] != NULL ? sheet->columns[i] : &absent;
+
+		if (!block_load(block, column, error))
+			return FLOW_FAILED;
+		sheet->strands[i] =
+		    (struct strand){ text_before(arena, style, sheet->names[i].name, i == 0),
+			    cells_of_column(arena, column, style), column->values.codes };
+	}
+	sheet->strands[sheet->count].before =
+	    style->format == TEXT_JSON ? BYTES("}\n") : BYTES("\n");
+
+	struct column *widths = block_find_hidden(block, WIDTH_COLUMN);
+	const bool narrowed = sheet->count > 1 && block->ncolumns == 1 &&
+	    column_position(block->columns[0]->name) == 1;
+	if (style->format == TEXT_TSV && (widths != NULL || narrowed))
+		return flow_if(weave_ragged(block, sheet, widths, error));
+	if (style->format != TEXT_TABLE)
+		weave_rows(&block->output, sheet->strands, sheet->count + 1, 0, block->rows);
+	return FLOW_ON;
+}
+
+static void
+write_header(struct text_sink *self, const struct schema_column *names, size_t count)
+{
+	const struct text_style *style = &self->style;
+	struct buffer line = { 0 };
+	struct arena arena = { 0 };
+
+	if (!style->header || style->format == TEXT_JSON || count == self->nheaded)
+		return;
+	if (self->nheaded > 0)
+		notice(
+		    "%s: column '%s' came after the header line, and follows those that it names; "
+		    "name the columns with -c",
+		    self->file->name, names[self->nheaded].name);
+	for (size_t i = 0; i < count && self->nheaded == 0; i++) {
+		buffer_add(&line, text_before(&arena, style, names[i].name, i == 0));
+		buffer_add(&line, cell_of_name(&arena, names[i].name, style));
+		buffer_add(&line, i + 1 == count ? BYTES("\n") : BYTES(""));
+	}
+	self->nheaded = count;
+	outfile_write(self->file, buffer_bytes(&line));
+	buffer_free(&line);
+	arena_free(&arena);
+}
+
+/* The header waits for the first row, so that a run that fails before one prints nothing. */
+static void
+write_sheet(struct text_sink *self, const struct sheet *sheet, uint32_t rows, struct buffer *text)
+{
+	if (self->style.format == TEXT_TABLE)
+		terminal_add_rows(
+		    &self->terminal, text, sheet->strands, sheet->names, sheet->count, rows);
+	else
+		write_header(self, sheet->names, sheet->count);
+	outfile_write(self->file, buffer_bytes(text));
+}
+
+static enum flow
+write_block(void *sink, struct block *block, struct error *error)
+{
+	if (block->rows > 0)
+		write_sheet(sink, block->admitted, block->rows, &block->output);
+	return FLOW_ON;
+}
+
+static bool
+commit(struct sink *sink, struct error *error)
+{
+	struct text_sink *self = (struct text_sink *)sink;
+	const struct sheet sheet = { .count = self->schema.count, .names = self->schema.columns };
+	struct buffer text = { 0 };
+
+	write_sheet(self, &sheet, 0, &text);
+	buffer_free(&text);
+	outfile_commit(self->file);
+	self->file = NULL;
+	return true;
+}
+
+static void
+free_sink(struct sink *sink)
+{
+	struct text_sink *self = (struct text_sink *)sink;
+
+	outfile_abandon(self->file);
+	schema_free(&self->schema);
+	terminal_free(&self->terminal);
+	free(self);
+}
+
+struct sink *
+output_text(struct outfile *file, struct text_style style)
+{
+	struct text_sink *self = NEW(struct text_sink);
+
+	self->sink = (struct sink){ admit, prepare, write_block, commit, free_sink };
+	self->file = file;
+	self->style = style;
+	self->style.for_terminal = file->is_terminal;
+	return &self->sink;
+}

@@ -1,0 +1,298 @@
+/* Writing a directory with a file for each column. */
+#include <errno.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/tempfile.h"
+#include "block/schema.h"
+#include "output/output.h"
+#include "stream/coldir.h"
+#include "stream/dictfile.h"
+#include "stream/encode.h"
+
+struct target {
+	struct outfile *file;
+	uint64_t rows;
+};
+
+struct column_target {
+	struct target *values;
+	struct target *dictionary; /* null unless the values are written as ids */
+	struct dict dict;
+};
+
+struct folder_sink {
+	struct sink sink;
+	char *path;
+	struct tempfile *made; /* the directory, if it was not there before */
+	const struct dict *as_ids;
+	int level;
+	struct arena copies;
+	struct listing old_names, names;
+	size_t ntargets;
+	struct target **targets; /* as the names; the first is for what is hidden */
+	struct schema schema; /* of the visible columns */
+	size_t ncolumns;
+	struct column_target *columns; /* as the schema */
+	size_t nblocks;
+	uint32_t *block_rows; /* so that a column that comes late can line up with the others */
+};
+
+/* What one block adds to one file. */
+struct addition {
+	struct target *target;
+	const struct column *column; /* null for what is hidden */
+	uint32_t rows;
+	size_t end; /* in the block's output */
+};
+
+struct additions {
+	size_t count;
+	struct addition list[];
+};
+
+/* Takes over the name. */
+static struct target *
+add_target(struct folder_sink *self, char *name, struct error *error)
+{
+	char *path = path_join(self->path, name);
+	struct target *target = NULL;
+	struct stat status;
+
+	APPEND(self->names.names, self->names.count) = name;
+	if (lstat(path, &status) == 0 && !listing_has(&self->old_names, name)) {
+		error_format(error, 1,
+		    "%s: is in the way, and was not written with -d; remove it first", path);
+	} else {
+		target = NEW(struct target);
+		target->file = outfile_open(path);
+		output_start_stream(target->file);
+		APPEND(self->targets, self->ntargets) = target;
+	}
+	free(path);
+	return target;
+}
+
+static struct column *
+missing_column(struct block *block, const struct schema_column *like)
+{
+	struct column *column = column_new(block, like->name, like->type);
+
+	column->values = values_constant(&block->arena, BYTES(""), block->rows);
+	return column;
+}
+
+static void
+fill_earlier_rows(
+    struct folder_sink *self, const struct schema_column *like, struct column_target *to)
+{
+	struct block *block = block_new();
+
+	for (size_t i = 0; i < self->nblocks; i++) {
+		block->rows = self->block_rows[i];
+		encode_lines(
+		    &block->output, block, missing_column(block, like), block->rows, self->level);
+		outfile_write(to->values->file, buffer_bytes(&block->output));
+		to->values->rows += block->rows;
+		block_clear(block);
+	}
+	block_free(block);
+}
+
+static bool
+add_column(struct folder_sink *self, const struct schema_column *column, struct error *error)
+{
+	const bool as_ids = dict_find(self->as_ids, bytes_of(column->name)) != DICT_ABSENT;
+	struct column_target *to = &APPEND(self->columns, self->ncolumns);
+
+	*to = (struct column_target){ .dict.copies = &self->copies };
+	to->values = add_target(
+	    self, coldir_file_name(column->name, as_ids ? COLDIR_IDS : COLDIR_VALUES), error);
+	if (to->values != NULL && as_ids)
+		to->dictionary =
+		    add_target(self, coldir_file_name(column->name, COLDIR_DICTIONARY), error);
+	if (to->values == NULL || (as_ids && to->dictionary == NULL))
+		return false;
+	fill_earlier_rows(self, column, to);
+	return true;
+}
+
+/* Ids go by first appearance, so they are given out here, in order. */
+static enum flow
+admit(void *sink, struct block *block, struct error *error)
+{
+	struct folder_sink *self = sink;
+	const size_t known = self->ncolumns;
+
+	for (size_t i = 0; i < block->ncolumns; i++)
+		if (!block->columns[i]->hidden)
+			schema_add_column(&self->schema, block->columns[i]);
+	while (self->ncolumns < self->schema.count)
+		if (!add_column(self, &self->schema.columns[self->ncolumns], error))
+			return FLOW_FAILED;
+	struct additions *additions = arena_zeroed(&block->arena, 1,
+	    sizeof(*additions) + (2 * self->ncolumns + 1) * sizeof(struct addition));
+	additions->list[additions->count++] =
+	    (struct addition){ .target = self->targets[0], .rows = block->rows };
+	for (size_t i = block->rows > 0 ? 0 : known; i < self->ncolumns; i++) {
+		struct column_target *to = &self->columns[i];
+		struct column *column = block_find(block, self->schema.columns[i].name);
+
+		if (column == NULL)
+			column = missing_column(block, &self->schema.columns[i]);
+		additions->list[additions->count++] =
+		    (struct addition){ to->values, column, block->rows, 0 };
+		if (to->dictionary == NULL)
+			continue;
+		if (!block_load(block, column, error))
+			return FLOW_FAILED;
+		const struct column *added = ids_from_values(&to->dict, block, column);
+		additions->list[additions->count++] =
+		    (struct addition){ to->dictionary, added, added->values.count, 0 };
+	}
+	if (block->rows > 0)
+		APPEND(self->block_rows, self->nblocks) = block->rows;
+	block->admitted = additions;
+	return FLOW_ON;
+}
+
+static enum flow
+prepare(void *sink, struct block *block, struct error *error)
+{
+	const struct folder_sink *self = sink;
+	struct additions *additions = block->admitted;
+	size_t nhidden = 0;
+
+	if (!block_load_all(block, error))
+		return FLOW_FAILED;
+	for (size_t i = 0; i < block->ncolumns; i++)
+		if (block->columns[i]->hidden)
+			block->columns[nhidden++] = block->columns[i];
+	block->ncolumns = nhidden;
+	for (struct addition *next = additions->list; next < additions->list + additions->count;
+	     next++) {
+		if (next->column == NULL)
+			encode_packed(&block->output, block, self->level);
+		else
+			encode_lines(&block->output, block, next->column, next->rows, self->level);
+		next->end = block->output.size;
+	}
+	return FLOW_ON;
+}
+
+static enum flow
+write_block(void *sink, struct block *block, struct error *error)
+{
+	const struct additions *additions = block->admitted;
+	const char *output = block->output.data;
+
+	for (size_t i = 0, start = 0; i < additions->count; start = additions->list[i++].end) {
+		const struct addition *addition = &additions->list[i];
+
+		outfile_write(
+		    addition->target->file, bytes_between(output + start, output + addition->end));
+		addition->target->rows += addition->rows;
+	}
+	return FLOW_ON;
+}
+
+/* While files are renamed the list says so, and readers refuse what a kill would leave. */
+static bool
+replace_files(struct folder_sink *self, struct error *error)
+{
+	struct listing both = { 0 };
+	bool replacing;
+
+	if (!coldir_read_list(self->path, &both, &replacing, error))
+		return false;
+	for (size_t i = 0; i < self->names.count; i++)
+		if (!listing_has(&both, self->names.names[i]))
+			listing_add(&both, bytes_of(self->names.names[i]));
+	coldir_write_list(self->path, &both, true);
+	for (size_t i = 0; i < self->ntargets; i++) {
+		outfile_commit(self->targets[i]->file);
+		self->targets[i]->file = NULL;
+	}
+	for (size_t i = 0; i < both.count; i++) {
+		char *path = path_join(self->path, both.names[i]);
+
+		if (!listing_has(&self->names, both.names[i]) && unlink(path) != 0 &&
+		    errno != ENOENT)
+			fatal("%s: %s", path, strerror(errno));
+		free(path);
+	}
+	coldir_write_list(self->path, &self->names, false);
+	listing_free(&both);
+	return true;
+}
+
+static bool
+commit(struct sink *sink, struct error *error)
+{
+	struct folder_sink *self = (struct folder_sink *)sink;
+	struct buffer marker = { 0 };
+	sigset_t all, before;
+
+	for (size_t i = 0; i < self->ntargets; i++, marker.size = 0) {
+		encode_end(&marker, self->targets[i]->rows, i == 0);
+		outfile_write(self->targets[i]->file, buffer_bytes(&marker));
+		outfile_close(self->targets[i]->file);
+	}
+	buffer_free(&marker);
+	const int lock = coldir_lock(self->path, true, error);
+	if (lock < 0)
+		return false;
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	const bool replaced = replace_files(self, error);
+	if (replaced && self->made != NULL)
+		tempfile_keep(self->made);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	close(lock);
+	return replaced;
+}
+
+static void
+free_sink(struct sink *sink)
+{
+	struct folder_sink *self = (struct folder_sink *)sink;
+
+	for (size_t i = 0; i < self->ntargets; i++) {
+		outfile_abandon(self->targets[i]->file);
+		free(self->targets[i]);
+	}
+	for (size_t i = 0; i < self->ncolumns; i++)
+		dict_free(&self->columns[i].dict);
+	if (self->made != NULL)
+		tempfile_remove(self->made);
+	arena_free(&self->copies);
+	listing_free(&self->old_names);
+	listing_free(&self->names);
+	schema_free(&self->schema);
+	free(self->targets);
+	free(self->columns);
+	free(self->block_rows);
+	free(self->path);
+	free(self);
+}
+
+struct sink *
+output_folder(const char *path, const struct dict *as_ids, int level, struct error *error)
+{
+	struct folder_sink *self = NEW(struct folder_sink);
+	bool replacing;
+
+	self->sink = (struct sink){ admit, prepare, write_block, commit, free_sink };
+	self->path = memory_string(bytes_of(path));
+	self->as_ids = as_ids;
+	self->level = level;
+	self->made = tempfile_make_directory(path);
+	if ((self->made != NULL || (errno == EEXIST && path_is_directory(path)) ||
+		fail(error, "%s: %s", path, strerror(errno == EEXIST ? ENOTDIR : errno))) &&
+	    coldir_read_list(path, &self->old_names, &replacing, error) &&
+	    add_target(self, memory_string(BYTES(COLDIR_HIDDEN)), error) != NULL)
+		return &self->sink;
+	free_sink(&self->sink);
+	return NULL;
+}
