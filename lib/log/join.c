@@ -1,0 +1,239 @@
+/* Writing rows back as their lines. */
+#include "base/escape.h"
+#include "block/weave.h"
+#include "log/logs.h"
+#include "log/shape.h"
+
+struct log_sink {
+	struct sink sink;
+	struct outfile *file;
+	bool only_rejected;
+	bool line_open; /* the last rejected line had no end */
+};
+
+/* A column with every value written back, in the first spelling that a shape asked for. */
+struct spelled {
+	struct spelled *next;
+	const struct column *column;
+	struct spelling spelling;
+	const struct bytes *cells;
+};
+
+/* A slot in another spelling than that is written row by row. */
+struct odd_slot {
+	const struct column *column;
+	struct spelling spelling;
+	struct bytes cell;
+};
+
+struct template
+{
+	size_t count;
+	struct strand *strands;
+	struct odd_slot *odd_slots; /* as the strands; null if there are none */
+};
+
+struct joiner {
+	struct block *block;
+	struct spelled *spelled;
+	const struct values *shapes;
+	struct template *templates; /* by the shape's code */
+};
+
+static const struct spelled *
+spell_column(struct joiner *joiner, const struct shape_piece *piece, struct error *error)
+{
+	struct block *block = joiner->block;
+
+	for (const struct spelled *known = joiner->spelled; known != NULL; known = known->next)
+		if (strcmp(known->column->name, piece->column) == 0)
+			return known;
+	struct column *column = block_find(block, piece->column);
+	if (column == NULL || column->type == TYPE_ID) {
+		error_format(error, 1, "%s the column '%s', which the lines need",
+		    column == NULL ? "the input lacks" : "coldict --decode must first restore",
+		    piece->column);
+		return NULL;
+	}
+	if (!block_load(block, column, error))
+		return NULL;
+	struct bytes *cells = ARENA_ARRAY(&block->arena, struct bytes, column->values.count);
+	for (uint32_t code = 0; code < column->values.count; code++)
+		cells[code] = piece->spelling.style->write(
+		    &block->arena, &column->values, code, piece->spelling.argument);
+	struct spelled *spelled = ARENA_ARRAY(&block->arena, struct spelled, 1);
+	*spelled = (struct spelled){ joiner->spelled, column, piece->spelling, cells };
+	return joiner->spelled = spelled;
+}
+
+static bool
+compile(struct joiner *joiner, struct bytes shape, struct template *template, struct error *error)
+{
+	static uint32_t zeros[BLOCK_ROWS]; /* not const, which would put it in the binary */
+	struct arena *arena = &joiner->block->arena;
+	struct shape_piece piece;
+	size_t most = 1;
+
+	for (size_t i = 1; i < shape.size; i++)
+		most += shape.data[i] == '{' && shape.data[i - 1] == '$';
+	template->strands = ARENA_ZEROS(arena, struct strand, most);
+	for (;;) {
+		if (!shape_take_piece(&shape, arena, &piece, error))
+			return false;
+		struct strand *strand = &template->strands[template->count++];
+		strand->before = piece.text;
+		if (piece.spelling.style == NULL)
+			return true;
+		const struct spelled *spelled = spell_column(joiner, &piece, error);
+		if (spelled == NULL)
+			return false;
+		*strand =
+		    (struct strand){ piece.text, spelled->cells, spelled->column->values.codes };
+		if (spelled->spelling.style == piece.spelling.style &&
+		    bytes_equal(spelled->spelling.argument, piece.spelling.argument))
+			continue;
+		if (template->odd_slots == NULL)
+			template->odd_slots = ARENA_ZEROS(arena, struct odd_slot, most);
+		struct odd_slot *slot = &template->odd_slots[template->count - 1];
+		*slot = (struct odd_slot){ .column = spelled->column, .spelling = piece.spelling };
+		*strand = (struct strand){ piece.text, &slot->cell, zeros };
+	}
+}
+
+static void
+join_odd_row(struct block *block, const struct template *template, uint32_t row)
+{
+	for (struct odd_slot *slot = template->odd_slots;
+	     slot < template->odd_slots + template->count; slot++)
+		if (slot->column != NULL)
+			slot->cell =
+			    slot->spelling.style->write(&block->arena, &slot->column->values,
+				values_code(&slot->column->values, row), slot->spelling.argument);
+	weave_rows(&block->output, template->strands, template->count, row, row + 1);
+}
+
+static void
+join_rows(const struct joiner *joiner, uint32_t first, uint32_t end)
+{
+	while (first < end) {
+		const uint32_t shape = values_code(joiner->shapes, first);
+		const struct template *template = &joiner->templates[shape];
+		uint32_t next = first + 1;
+
+		if (template->odd_slots != NULL) {
+			join_odd_row(joiner->block, template, first++);
+			continue;
+		}
+		while (next < end && values_code(joiner->shapes, next) == shape)
+			next++;
+		weave_rows(&joiner->block->output, template->strands, template->count, first, next);
+		first = next;
+	}
+}
+
+static bool
+join_block(struct block *block, struct column *shapes, struct error *error)
+{
+	struct joiner joiner = { .block = block, .shapes = &shapes->values };
+	uint32_t row = 0;
+
+	if (!block_load(block, shapes, error))
+		return false;
+	const struct bytes *texts = values_texts(&block->arena, joiner.shapes);
+	joiner.templates = ARENA_ZEROS(&block->arena, struct template, joiner.shapes->count);
+	for (uint32_t code = 0; code < joiner.shapes->count; code++)
+		if (!compile(&joiner, unescape(&block->arena, texts[code]), &joiner.templates[code],
+			error))
+			return false;
+	for (size_t i = 0; i < block->nasides; row = block->asides[i++].row) {
+		join_rows(&joiner, row, block->asides[i].row);
+		buffer_add(&block->output, block->asides[i].text);
+	}
+	join_rows(&joiner, row, block->rows);
+	return true;
+}
+
+static enum flow
+prepare(void *sink, struct block *block, struct error *error)
+{
+	const struct log_sink *self = sink;
+	struct column *shapes = block_find_hidden(block, SHAPE_COLUMN);
+
+	if (shapes == NULL && block->rows > 0)
+		return flow_if(fail(error,
+		    "%s: lacks the hidden column with the lines' shapes, which logsplit writes and "
+		    "-c drops",
+		    block->origin.file != NULL ? block->origin.file : "the input"));
+	return flow_if(self->only_rejected ||
+	    join_block(block, shapes != NULL ? shapes : column_new(block, SHAPE_COLUMN, TYPE_TEXT),
+		error));
+}
+
+static void
+collect_rejected(struct log_sink *self, struct block *block)
+{
+	for (size_t i = 0; i < block->nasides; i++) {
+		if (block->asides[i].kind != ASIDE_REJECTED)
+			continue;
+		buffer_add(&block->output, self->line_open ? BYTES("\n") : BYTES(""));
+		buffer_add(&block->output, block->asides[i].text);
+		self->line_open = !bytes_ends(block->asides[i].text, BYTES("\n"));
+	}
+}
+
+static void
+show_on_terminal(struct outfile *terminal, struct bytes lines)
+{
+	struct buffer shown = { 0 };
+
+	while (lines.size > 0) {
+		const struct bytes line = bytes_cut(&lines, '\n');
+
+		shown.size = 0;
+		buffer_keep(&shown,
+		    escape_for_terminal(buffer_reserve(&shown, ESCAPE_GROWTH * line.size), line));
+		buffer_add_byte(&shown, '\n');
+		outfile_write(terminal, buffer_bytes(&shown));
+	}
+	buffer_free(&shown);
+}
+
+static enum flow
+write_block(void *sink, struct block *block, struct error *error)
+{
+	struct log_sink *self = sink;
+
+	if (self->only_rejected)
+		collect_rejected(self, block);
+	(self->file->is_terminal ? show_on_terminal : outfile_write)(
+	    self->file, buffer_bytes(&block->output));
+	return FLOW_ON;
+}
+
+static bool
+commit(struct sink *sink, struct error *error)
+{
+	struct log_sink *self = (struct log_sink *)sink;
+
+	outfile_commit(self->file);
+	self->file = NULL;
+	return true;
+}
+
+static void
+free_sink(struct sink *sink)
+{
+	outfile_abandon(((struct log_sink *)sink)->file);
+	free(sink);
+}
+
+struct sink *
+log_sink(struct outfile *file, bool only_rejected)
+{
+	struct log_sink *self = NEW(struct log_sink);
+
+	self->sink = (struct sink){ NULL, prepare, write_block, commit, free_sink };
+	self->file = file;
+	self->only_rejected = only_rejected;
+	return &self->sink;
+}
