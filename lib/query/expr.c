@@ -118,3 +118,18 @@ expr_next_bucket(const struct expr *expr, struct decimal start)
 	return (struct decimal){ bucket_next(expr->bucketing, &clock, start),
 		bucketing_scale(expr->bucketing) };
 }
+
+struct decimal
+expr_bucket_start(const struct expr *expr, struct decimal instant)
+{
+	struct clock clock = { .zone = expr->zone };
+
+	return (struct decimal){ bucket_of(expr->bucketing, &clock, instant).start,
+		bucketing_scale(expr->bucketing) };
+}
+
+struct decimal
+expr_bound_instant(const struct expr *bound)
+{
+	return bound->operands[1]->literal.keys[DOMAIN_TIME];
+}

@@ -62,5 +62,8 @@ bool expr_may_match(const struct expr *, const struct block *);
 bool expr_is_time_bucket(const struct expr *);
 /* For such an expression, the first instant of the bucket after the one that holds start. */
 struct decimal expr_next_bucket(const struct expr *, struct decimal start);
+struct decimal expr_bucket_start(const struct expr *, struct decimal instant);
+/* The instant in what expr_parse_time_bound gave. */
+struct decimal expr_bound_instant(const struct expr *);
 
 #endif

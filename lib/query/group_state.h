@@ -1,0 +1,140 @@
+/*
+ * Inside a grouping. A block is first grouped by itself, on codes, and its groups are then merged
+ * into shards that the key's hash picks. Threads share the shards, so nothing is left to merge
+ * at the end; a shard is also what is spilled, and what one thread finishes.
+ */
+#ifndef LOGCOL_QUERY_GROUP_STATE_H
+#define LOGCOL_QUERY_GROUP_STATE_H
+
+#include "base/intset.h"
+#include "query/group.h"
+#include "query/runs.h"
+#include "query/shards.h"
+
+/* What one collector holds for the groups of one shard. */
+struct holding {
+	size_t capacity;
+	void *states; /* an accumulator's, by group; or a tally's weights, by pair */
+	struct intset pairs; /* a tally's: the group above the value's id */
+};
+
+/* A tally's values in ascending order, where it needs that. */
+struct ranking {
+	uint32_t starts[SHARDS]; /* of each shard's values in the next */
+	uint32_t *ranks;
+	struct decimal *numbers; /* by rank */
+	struct arena arena;
+};
+
+struct tally {
+	struct shards values;
+	struct ranking *ranking; /* null when it is out of date */
+};
+
+struct grouping {
+	struct group_plan plan;
+	size_t ncollectors;
+	struct collector *collectors;
+	struct sink rows_sink, partials_sink;
+	atomic_int *key_types;
+
+	struct gate gate; /* shut while spilling */
+	struct shards keys;
+	struct holding *holdings[SHARDS]; /* by collector; the shard's lock guards them */
+	struct tally **tallies; /* by collector; null for an accumulator */
+	atomic_size_t memory_used;
+	struct scratch scratch;
+	struct runs spilled[SHARDS];
+
+	/* For pct: rows for each value of the per key. */
+	const struct grouping *whole;
+	struct lock totals_lock;
+	struct arena totals_copies;
+	struct dict totals_keys;
+	size_t ntotals;
+	uint64_t *totals;
+};
+
+/* One distinct value of one group. */
+struct pair {
+	uint32_t group;
+	uint32_t value; /* its id among the tally's values, or its rank where they are ranked */
+	uint64_t weight;
+};
+
+/* Some groups, to be made a block. Arrays are by collector or aggregate, and then by group. */
+struct slab {
+	uint32_t count;
+	struct bytes *keys;
+	void **states;
+	struct fold **folds; /* for answers */
+};
+
+/* A tally's part of a partial row. */
+struct tally_row {
+	uint32_t group;
+	size_t collector;
+	struct bytes value;
+	uint64_t weight;
+};
+
+static inline uint64_t
+tally_combine(enum tally_kind kind, uint64_t a, uint64_t b)
+{
+	return kind == TALLY_COUNTS ? a + b : MAX(a, b);
+}
+
+/* query/tally.c. A block's part of one tally, made before any lock is taken. */
+struct tally_batch {
+	uint32_t count;
+	uint32_t *groups, *codes;
+	uint64_t *weights;
+	const struct bytes *texts; /* by code; empty for what is skipped */
+	uint32_t ntexts;
+};
+
+MUST_USE bool tally_gather(struct collector *, const struct batch *, const struct column *values,
+    const struct column *weights, struct tally_batch *, struct error *);
+/* ids gives each of the batch's groups' id among the keys. */
+void tally_merge(struct grouping *, size_t collector, struct arena *, const struct tally_batch *,
+    const uint32_t *ids);
+/* Call with no thread adding. */
+void tallies_rank(struct grouping *);
+void tally_forget_ranks(struct tally *);
+/* In ascending order of value, where the values are ranked. */
+const struct pair *tally_pairs(
+    const struct grouping *, size_t collector, size_t shard, struct arena *, uint32_t *count);
+struct bytes tally_value_text(
+    const struct grouping *, size_t collector, uint32_t value, char scratch[VALUE_MOST_BYTES]);
+
+/* query/group.c */
+void *holding_reserve(struct grouping *, struct holding *, size_t count, size_t size);
+void grouping_forget(struct grouping *);
+
+/* query/spill.c */
+void grouping_spill(struct grouping *);
+bool grouping_has_spilled(const struct grouping *);
+
+/* Reads a spilled shard back, a slab at a time. */
+struct unspill {
+	const struct grouping *grouping;
+	struct merger *merger;
+	struct buffer last_key;
+};
+
+/* Answers are folded into the slab; for partials, rows is set. False when nothing is left. */
+bool unspill_slab(
+    struct unspill *, struct arena *, struct slab *, struct tally_row **rows, size_t *nrows);
+
+/* query/slab.c */
+void slab_begin(
+    struct slab *, const struct grouping *, struct arena *, uint32_t most_groups, bool with_folds);
+void slab_fold(const struct slab *, const struct grouping *, size_t collector, uint32_t group,
+    struct decimal value, uint64_t weight);
+void slab_to_answers(const struct slab *, const struct grouping *, struct block *);
+void slab_to_partials(const struct slab *, const struct grouping *, const struct tally_row *,
+    size_t nrows, struct block *);
+/* The hidden column of a partial row that holds a collector's state, or a tally's weight. */
+const char *partial_column_name(struct arena *, size_t collector, bool is_weight);
+
+#endif

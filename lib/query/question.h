@@ -1,0 +1,30 @@
+/* A whole question about groups: which, what of them, which to print, and in what order. */
+#ifndef LOGCOL_QUERY_QUESTION_H
+#define LOGCOL_QUERY_QUESTION_H
+
+#include "query/group.h"
+#include "query/order.h"
+
+#define OTHER_KEY "__other__"
+
+/* Borrows all. having and order name the answer's columns. */
+struct question {
+	struct group_plan groups;
+	const struct expr *having; /* may be null */
+	size_t norder;
+	const struct order_key *order; /* ties, and all if there is none, go by key */
+	uint64_t limit;
+	bool with_other;
+
+	/* For --fill: the key that is a time bucket, or NO_KEY; and bounds to reach, if given. */
+	size_t filled;
+	struct decimal since, until;
+};
+
+/* Reads all of the input, and gives the answer. Null on error. */
+struct source *question_answer(const struct question *, struct source *input, struct error *);
+
+/* Adds the groups that the input lacks: each time bucket, with each set of the other keys. */
+MUST_USE bool question_fill(const struct question *, struct grouping *, struct error *);
+
+#endif

@@ -1,0 +1,77 @@
+#include "query/select.h"
+
+#include "base/stats.h"
+
+static enum flow
+filter(void *context, struct block *block, struct error *error)
+{
+	return flow_if(context == NULL || expr_filter(context, block, error));
+}
+
+static enum flow
+filter_input(void *context, struct block *block, struct error *error)
+{
+	if (block->rows > 0 && context != NULL && !expr_may_match(context, block)) {
+		stats.blocks_skipped++;
+		block_select(block, block_row_range(block, 0, 0), 0);
+	}
+	stats.blocks_read += block->rows > 0;
+	stats.rows += block->rows;
+	return filter(context, block, error);
+}
+
+struct step
+step_filter(const struct expr *condition, bool of_input)
+{
+	return (
+	    struct step){ .run = of_input ? filter_input : filter, .context = (void *)condition };
+}
+
+static enum flow
+project(void *context, struct block *block, struct error *error)
+{
+	const struct terms *terms = context;
+	struct column *chosen = ARENA_ARRAY(&block->arena, struct column, terms->count);
+
+	for (size_t i = 0; i < terms->count; i++) {
+		const struct column *column = expr_evaluate(terms->list[i].expr, block, error);
+
+		if (column == NULL)
+			return FLOW_FAILED;
+		chosen[i] = *column;
+		chosen[i].name = terms->list[i].name;
+	}
+	block->ncolumns = block->nasides = 0;
+	for (size_t i = 0; i < terms->count; i++)
+		block_append(block, &chosen[i]);
+	return FLOW_ON;
+}
+
+struct step
+step_project(const struct terms *terms)
+{
+	return (struct step){ .run = project, .context = (void *)terms };
+}
+
+static enum flow
+limit(void *context, struct block *block, struct error *error)
+{
+	uint64_t *left = context;
+
+	block->nasides = 0;
+	if (block->rows < *left) {
+		*left -= block->rows;
+		return FLOW_ON;
+	}
+	block_select(block, block_row_range(block, 0, (uint32_t)*left), (uint32_t)*left);
+	return FLOW_END;
+}
+
+struct step
+step_limit(uint64_t rows)
+{
+	uint64_t *left = NEW(uint64_t);
+
+	*left = rows;
+	return (struct step){ .run = limit, .context = left, .in_order = true, .free = free };
+}
