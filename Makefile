@@ -24,7 +24,7 @@ LDLIBS = -ldeflate -lz -lzstd -lpcre2-8 -lbsd -lm
 BUILD_NEEDS = gcc:cc libc6-dev:stdio.h zlib1g-dev:zlib.h libpcre2-dev:pcre2.h \
 	libbsd-dev:bsd/stdlib.h libdeflate-dev:libdeflate.h libxxhash-dev:xxhash.h \
 	libzstd-dev:zstd.h
-TEST_PACKAGES = libcmocka-dev bats python3 zstd xz-utils mawk tzdata strace
+TEST_PACKAGES = libcmocka-dev bats python3 zstd xz-utils mawk tzdata strace time binutils
 LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc flake8 mypy
 
 PROGRAMS = $(sort $(basename $(notdir $(wildcard cmd/*.c))))

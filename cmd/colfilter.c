@@ -1,0 +1,22 @@
+/* colfilter: keep the rows that meet a condition. */
+#include "cli/cli.h"
+
+static const struct program colfilter = {
+	.name = "colfilter",
+	.operands = "EXPR [INPUT]...",
+	.summary = "Keep the rows that meet EXPR, which logcol-expr(7) describes.",
+	.examples = "colfilter 'status >= 500' access.col.gz | colcount -k url -n 20\n"
+		    "colfilter 'ip in 192.0.2.0/24' access.col.gz | logjoin\n"
+		    "colfilter -v who=bot 'agent ~* :who' -c time,agent -t cols\n",
+	.options = TAKES_ROW_OPTIONS | TAKES_TEXT_IN | TAKES_FOLDER,
+	.output = WRITES_STREAM,
+};
+
+int
+main(int argc, char *argv[])
+{
+	struct cli *cli = cli_start(&colfilter, argc, argv);
+
+	cli_add_filter(cli, cli_take_operand(cli, "a condition"));
+	return cli_pass_rows(cli);
+}

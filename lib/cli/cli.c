@@ -1,0 +1,197 @@
+/* Reading the options that programs share. */
+#include "cli/cli.h"
+
+#include <bsd/libutil.h>
+#include <bsd/stdlib.h>
+#include <signal.h>
+
+#include "base/stats.h"
+#include "block/numbers.h"
+#include "cli/destination.h"
+#include "stream/member.h"
+
+const char *
+cli_option(const struct cli *cli, enum option_id id)
+{
+	return cli->line.last[id];
+}
+
+static _Noreturn void
+print_and_exit(char *text)
+{
+	struct outfile *out = outfile_open(NULL);
+
+	outfile_write(out, bytes_of(text));
+	outfile_commit(out);
+	free(text);
+	exit(0);
+}
+
+static int64_t
+read_number(struct given_option given, int64_t least, int64_t most)
+{
+	const char *problem;
+	const int64_t number = strtonum(given.value, least, most, &problem);
+
+	if (problem != NULL && most == INT64_MAX)
+		fatal_misuse(
+		    "%s takes a whole number, not '%s'", option_name(given.id), given.value);
+	if (problem != NULL)
+		fatal_misuse("%s takes a number from %d to %d, not '%s'", option_name(given.id),
+		    (int)least, (int)most, given.value);
+	return number;
+}
+
+static size_t
+read_size(const char *text)
+{
+	uint64_t size;
+
+	if (!is_digit(*text) || expand_number(text, &size) != 0 || size < 64 * KIB)
+		fatal_misuse(
+		    "--memory takes a size of at least 64K, such as 256M or 4G, not '%s'", text);
+	return size;
+}
+
+static char
+read_separator(const char *text)
+{
+	if (strcmp(text, "\\t") == 0)
+		return '\t';
+	if (strlen(text) != 1 || *text == '\n')
+		fatal_misuse("-F takes one character, not '%s'", text);
+	return *text;
+}
+
+static void
+read_setting(struct cli *cli, struct given_option given)
+{
+	struct error error;
+
+	switch (given.id) {
+	case OPTION_VARIABLE:
+		if (strchr(given.value, '=') == NULL || *given.value == '=')
+			fatal_misuse("-v takes NAME=VALUE, not '%s'", given.value);
+		APPEND(cli->scope.variables, cli->scope.nvariables) = given.value;
+		break;
+	case OPTION_ZONE:
+		cli_insist(zone_find(given.value, &cli->scope.zone, &error), &error);
+		break;
+	case OPTION_LIMIT:
+		cli->limit = (uint64_t)read_number(given, 0, INT64_MAX);
+		break;
+	case OPTION_LEVEL:
+		cli->level = (int)read_number(given, 0, LEVEL_MOST);
+		break;
+	case OPTION_THREADS:
+		threads_set((unsigned)read_number(given, 1, THREADS_MOST));
+		break;
+	case OPTION_MEMORY:
+		cli->memory = read_size(given.value);
+		break;
+	case OPTION_SEPARATOR:
+		cli->request.separator = read_separator(given.value);
+		break;
+	default:
+		break;
+	}
+}
+
+void
+cli_add_filter(struct cli *cli, const char *condition)
+{
+	struct error error;
+	struct expr *expr = expr_parse_condition(excerpt_of(condition), &cli->scope, &error);
+
+	cli_insist(expr != NULL, &error);
+	cli->filter = expr_and(cli->filter, expr);
+}
+
+static void
+add_time_bound(struct cli *cli, const char *when, bool is_until)
+{
+	struct error error;
+	struct expr *bound = expr_parse_time_bound(when, is_until, &cli->scope, &error);
+
+	cli_insist(bound != NULL, &error);
+	*(is_until ? &cli->until : &cli->since) = expr_bound_instant(bound);
+	cli->filter = expr_and(cli->filter, bound);
+}
+
+void
+cli_parse_terms(const struct cli *cli, enum option_id id, struct terms *terms)
+{
+	struct error error;
+
+	for (size_t i = 0; i < cli->line.noptions; i++)
+		if (cli->line.options[i].id == id)
+			cli_insist(
+			    terms_parse(terms, cli->line.options[i].value, &cli->scope, &error),
+			    &error);
+}
+
+static void
+read_options(struct cli *cli)
+{
+	const struct given_option *options = cli->line.options;
+
+	if (cli_option(cli, OPTION_THREADS) == NULL)
+		threads_set(threads_allowed());
+	/* Variables and the zone first, wherever they stand. */
+	for (size_t i = 0; i < cli->line.noptions; i++)
+		read_setting(cli, options[i]);
+	for (size_t i = 0; i < cli->line.noptions; i++) {
+		if (options[i].id == OPTION_WHERE)
+			cli_add_filter(cli, options[i].value);
+		if (options[i].id == OPTION_SINCE || options[i].id == OPTION_UNTIL)
+			add_time_bound(cli, options[i].value, options[i].id == OPTION_UNTIL);
+	}
+	cli->request.header_in = cli_option(cli, OPTION_HEADER_IN) != NULL;
+	if (cli_option(cli, OPTION_DICT) != NULL && cli_option(cli, OPTION_DIRECTORY) == NULL)
+		fatal_misuse("--dict needs -d; a packed stream has dictionaries of its own");
+}
+
+static void
+find_inputs(struct cli *cli, size_t taken)
+{
+	static char dash[] = "-", *only_stdin[] = { dash };
+
+	cli->inputs = cli->line.noperands > taken ? cli->line.operands + taken : only_stdin;
+	cli->ninputs = MAX(cli->line.noperands - taken, 1);
+}
+
+struct cli *
+cli_start(const struct program *program, int argc, char *argv[])
+{
+	static struct cli cli;
+	struct error misuse, clash;
+
+	cli = (struct cli){ .program = program,
+		.since = DECIMAL_MISSING,
+		.until = DECIMAL_MISSING,
+		.limit = NO_LIMIT,
+		.started = milliseconds_now() };
+	setprogname(program->name);
+	/* Then a file that is too large is a failed write, like a full disk. */
+	signal(SIGXFSZ, SIG_IGN);
+	const bool parsed = options_parse(program, argc, argv, &cli.line, &misuse);
+	if (cli_option(&cli, OPTION_HELP) != NULL)
+		print_and_exit(options_help(program));
+	if (cli_option(&cli, OPTION_VERSION) != NULL)
+		print_and_exit(memory_printf("%s (logcol) %s\n", program->name, LOGCOL_VERSION));
+	const bool opened = destination_open(&cli, &clash);
+	cli_insist(parsed, &misuse);
+	cli_insist(opened, &clash);
+	read_options(&cli);
+	find_inputs(&cli, 0);
+	return &cli;
+}
+
+const char *
+cli_take_operand(struct cli *cli, const char *what)
+{
+	if (cli->line.noperands == 0)
+		fatal_misuse("%s must be given; see %s --help", what, cli->program->name);
+	find_inputs(cli, 1);
+	return cli->line.operands[0];
+}

@@ -1,0 +1,103 @@
+/*
+ * What every program does: read its command line, open its inputs, and run them into its output.
+ * Any failure here ends the process, and what is allocated here lasts until then.
+ */
+#ifndef LOGCOL_CLI_CLI_H
+#define LOGCOL_CLI_CLI_H
+
+#include "cli/options.h"
+#include "output/output.h"
+#include "query/question.h"
+
+struct wanted_name {
+	const char *name;
+	struct excerpt place;
+	bool is_found;
+};
+
+struct cli {
+	const struct program *program;
+	struct command_line line;
+	char **inputs; /* the operands that are left, or just "-" */
+	size_t ninputs;
+
+	struct scope scope;
+	struct expr *filter;
+	struct decimal since, until; /* missing unless given */
+	struct terms columns;
+	size_t norder;
+	struct order_key *order;
+	uint64_t limit;
+	size_t memory;
+
+	struct request request;
+	size_t nwanted;
+	struct wanted_name *wanted;
+	struct terms keys;
+	struct aggregates aggregates;
+	struct expr *having;
+
+	bool writes_stream;
+	struct text_style style;
+	int level;
+	struct outfile *outfile; /* null with -d */
+	struct dict as_ids;
+	struct source *input;
+	int64_t started;
+};
+
+/* A stream on stdout has its start marker before anything can fail. */
+struct cli *cli_start(const struct program *, int argc, char *argv[]);
+/* The option's last value, which is empty if it takes none; null if it was not given. */
+const char *cli_option(const struct cli *, enum option_id);
+/* Takes the first operand, which is then no input. what names it if it is absent. */
+const char *cli_take_operand(struct cli *, const char *what);
+void cli_add_filter(struct cli *, const char *condition);
+/* Appends the terms of every use of an option. */
+void cli_parse_terms(const struct cli *, enum option_id, struct terms *);
+
+/* The inputs one after another, with the columns of the first block of each known. */
+struct source *cli_open(struct cli *);
+/* The name of the input's one column. If it has more, a misuse that asks for the option. */
+const char *cli_only_column(const struct cli *, const char *option);
+
+/* Makes a source the input of rows: checks the names that are used, and filters. */
+void cli_take_rows(struct cli *, struct source *);
+/* Orders, limits and projects the rows, and writes them to the sink, or if null as options say. */
+MUST_USE int cli_write_rows(struct cli *, struct sink *);
+/* The common case: the inputs' rows, to the output. */
+MUST_USE int cli_pass_rows(struct cli *);
+
+/* Parses -c into cli->columns, with no name twice. */
+void cli_parse_columns(struct cli *);
+void cli_add_key(struct cli *, const char *name, const char *column);
+void cli_add_count(struct cli *);
+typedef bool aggregates_parser(
+    struct aggregates *, const char *, const struct scope *, struct error *);
+/* Appends the aggregates of every use of an option. */
+void cli_parse_aggregates(struct cli *, enum option_id, aggregates_parser *);
+
+/* Groups the input by cli->keys, with cli->aggregates, and writes the answer. */
+struct cli_answer {
+	bool aggregates_first;
+	bool largest_first; /* by the first aggregate, unless -s says otherwise */
+};
+
+MUST_USE int cli_write_answer(struct cli *, struct cli_answer);
+
+/* For programs that do more: cli/names.c and cli/run.c. */
+void cli_want(struct cli *, const struct expr *);
+/* Surveys the input for what is wanted, and adds the steps that check, filter and show progress. */
+void cli_prepare_input(struct cli *);
+/* Drains the source into the sink, or if null as options say; frees both and the input. */
+MUST_USE int cli_finish(struct cli *, struct source *, struct sink *);
+
+/* Ends the process with the error if the condition fails. */
+static inline void
+cli_insist(bool condition, const struct error *error)
+{
+	if (!condition)
+		fatal_error(error);
+}
+
+#endif

@@ -1,0 +1,100 @@
+#include "cli/destination.h"
+
+#include "stream/member.h"
+
+static const struct {
+	enum option_id option;
+	enum text_format format;
+	const char *ending;
+} forms[] = {
+	{ OPTION_GZIP, TEXT_TABLE, ".gz" },
+	{ OPTION_TSV, TEXT_TSV, ".tsv" },
+	{ OPTION_CSV, TEXT_CSV, ".csv" },
+	{ OPTION_JSON, TEXT_JSON, ".jsonl" },
+};
+
+enum { FORM_GZIP = 0, FORM_TSV = 1, NO_FORM = COUNT_OF(forms) };
+
+static size_t
+form_of_name(struct bytes name)
+{
+	size_t form = 0;
+
+	while (form < NO_FORM && !bytes_ends(name, bytes_of(forms[form].ending)))
+		form++;
+	return form;
+}
+
+static bool
+choose_form(const struct cli *cli, size_t *form, struct error *error)
+{
+	const char *path = cli_option(cli, OPTION_OUTPUT);
+	const struct bytes name = bytes_of(path != NULL ? path : "");
+	const size_t implied = form_of_name(name);
+	const bool is_log = cli->program->output == WRITES_LOG;
+	size_t chosen = 0;
+
+	*form = implied;
+	for (size_t i = NO_FORM; i-- > 0;) {
+		if (cli_option(cli, forms[i].option) != NULL) {
+			*form = i;
+			chosen++;
+		}
+	}
+	if (chosen > 1)
+		return fail_misuse(error, "give only one of -z, -t, --csv and --json");
+	if (cli_option(cli, OPTION_DIRECTORY) != NULL &&
+	    (path != NULL || (chosen > 0 && *form != FORM_GZIP)))
+		return fail_misuse(
+		    error, "-d writes gzip files, so it does not go with -o, -t, --csv or --json");
+	if (implied == FORM_GZIP &&
+	    (is_log || *form != FORM_GZIP ||
+		(chosen == 0 &&
+		    form_of_name((struct bytes){ name.data, name.size - 3 }) != NO_FORM)))
+		return fail_misuse(error,
+		    "%s: a .gz file is a column stream; for gzipped text, pipe the output through "
+		    "gzip",
+		    path);
+	return true;
+}
+
+bool
+destination_open(struct cli *cli, struct error *error)
+{
+	const enum program_output usual = cli->program->output;
+	const char *null = cli_option(cli, OPTION_NULL);
+	size_t form;
+	const bool good = choose_form(cli, &form, error);
+
+	if (cli_option(cli, OPTION_DIRECTORY) == NULL)
+		cli->outfile = outfile_open(cli_option(cli, OPTION_OUTPUT));
+	const bool is_terminal = cli->outfile != NULL && cli->outfile->is_terminal;
+	if (form == NO_FORM)
+		form = usual == WRITES_STREAM || is_terminal || cli->outfile == NULL ? FORM_GZIP
+										     : FORM_TSV;
+	/* A terminal never gets gzip. */
+	cli->writes_stream = form == FORM_GZIP && !is_terminal && usual != WRITES_LOG;
+	cli->style = (struct text_style){ .format = forms[form].format,
+		.header = cli_option(cli, OPTION_HEADER) != NULL,
+		.null = null != NULL ? null : "" };
+	cli->level =
+	    cli->outfile != NULL && cli->outfile->is_pipe ? LEVEL_FOR_PIPES : LEVEL_FOR_FILES;
+	if (cli->writes_stream && cli->outfile != NULL)
+		output_start_stream(cli->outfile);
+	return good;
+}
+
+struct sink *
+destination_sink(struct cli *cli)
+{
+	struct error error;
+
+	cli->style.zone = cli->scope.zone;
+	if (cli->outfile != NULL)
+		return cli->writes_stream ? output_stream(cli->outfile, cli->level)
+					  : output_text(cli->outfile, cli->style);
+	struct sink *sink =
+	    output_folder(cli_option(cli, OPTION_DIRECTORY), &cli->as_ids, cli->level, &error);
+	cli_insist(sink != NULL, &error);
+	return sink;
+}

@@ -1,0 +1,136 @@
+#include "cli/names.h"
+
+#include "query/suggest.h"
+
+struct checker {
+	struct cli *cli;
+	struct schema seen;
+	size_t nmissing;
+	bool has_warned;
+};
+
+static void
+want_column(void *context, const char *name, struct excerpt place)
+{
+	struct cli *cli = context;
+
+	if (dict_intern(&cli->request.names, bytes_of(name)) == cli->nwanted)
+		APPEND(cli->wanted, cli->nwanted) = (struct wanted_name){ name, place, false };
+}
+
+void
+cli_want(struct cli *cli, const struct expr *expr)
+{
+	if (expr != NULL)
+		expr_visit_columns(expr, want_column, cli);
+}
+
+static bool
+refuse(
+    struct wanted_name wanted, const struct schema *schema, const char *advice, struct error *error)
+{
+	const char **names = memory_zeroed(schema->nvisible, sizeof(*names));
+	struct buffer text = { 0 };
+
+	for (size_t i = 0; i < schema->nvisible; i++)
+		names[i] = schema->names[0].values[i].data;
+	const char *nearest =
+	    *wanted.name != '$' ? suggest_nearest(wanted.name, names, schema->nvisible) : NULL;
+	buffer_printf(&text, "unknown column '%s'; ", wanted.name);
+	if (nearest != NULL)
+		buffer_printf(&text, "did you mean '%s'? ", nearest);
+	buffer_printf(&text, "%s columns are ", nearest != NULL ? "The" : "the");
+	schema_list(schema, &text);
+	buffer_printf(&text, "%s%s", advice != NULL ? "\n" : "", advice != NULL ? advice : "");
+	/* A mark under all of the argument would show nothing. */
+	if (wanted.place.whole != NULL && wanted.place.part.size == strlen(wanted.place.whole))
+		wanted.place.whole = NULL;
+	excerpt_fail(wanted.place, error, "%s", text.data);
+	buffer_free(&text);
+	free(names);
+	return false;
+}
+
+static void
+insist_on_column(void *schema, const char *name, struct excerpt place)
+{
+	struct error error;
+
+	cli_insist(schema_find(schema, name) != NULL ||
+		refuse((struct wanted_name){ name, place, false }, schema, NULL, &error),
+	    &error);
+}
+
+void
+names_insist(const struct expr *expr, const struct schema *schema)
+{
+	if (expr != NULL)
+		expr_visit_columns(expr, insist_on_column, (void *)schema);
+}
+
+void
+names_make_unique(struct schema *taken, char **name)
+{
+	char *unique = schema_unused_name(taken, *name);
+
+	free(*name);
+	*name = unique;
+	schema_add(taken, (struct schema_column){ .name = unique });
+}
+
+static enum flow
+check_block(void *context, struct block *block, struct error *error)
+{
+	struct checker *self = context;
+	const struct source *input = self->cli->input;
+
+	if (self->nmissing == 0 || block->ncolumns == 0)
+		return FLOW_ON;
+	schema_add_block(&self->seen, block);
+	for (struct wanted_name *wanted = self->cli->wanted;
+	     wanted < self->cli->wanted + self->cli->nwanted; wanted++) {
+		if (wanted->is_found)
+			continue;
+		wanted->is_found = block_find(block, wanted->name) != NULL ||
+		    (input->is_text && strcmp(wanted->name, WHOLE_LINE_COLUMN) == 0);
+		self->nmissing -= wanted->is_found;
+		if (wanted->is_found)
+			continue;
+		if (!source_may_gain(input, wanted->name))
+			return flow_if(refuse(*wanted, &self->seen, input->advice, error));
+		/* A live input has no end at which to complain. */
+		if (block->live && !self->has_warned && !refuse(*wanted, &self->seen, NULL, error))
+			notice("so far, %s", error->text);
+		self->has_warned |= block->live;
+	}
+	return FLOW_ON;
+}
+
+/* An input with nothing in it, not even names, has any column that is asked for. */
+static bool
+check_at_end(void *context, struct error *error)
+{
+	const struct checker *self = context;
+	const struct cli *cli = self->cli;
+
+	for (size_t i = 0; i < cli->nwanted && self->seen.nvisible > 0; i++)
+		if (!cli->wanted[i].is_found)
+			return refuse(cli->wanted[i], &self->seen, cli->input->advice, error);
+	return true;
+}
+
+static void
+free_checker(void *context)
+{
+	schema_free(&((struct checker *)context)->seen);
+	free(context);
+}
+
+struct step
+names_check_step(struct cli *cli)
+{
+	struct checker *self = NEW(struct checker);
+
+	*self = (struct checker){ .cli = cli, .nmissing = cli->nwanted };
+	return (struct step){ check_block, self, true, check_at_end, free_checker };
+}

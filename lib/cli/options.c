@@ -1,0 +1,177 @@
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <stdio.h>
+
+#include "base/buffer.h"
+#include "query/suggest.h"
+
+enum { FIRST_LONG_CODE = 256 };
+
+static const struct {
+	char letter;
+	const char *name, *argument, *help;
+} table[OPTION_COUNT] = {
+	[OPTION_FORMAT] = { 'f', "format", "FORMAT", "the logs' format: combined or common" },
+	[OPTION_STRICT] = { 0, "strict", NULL, "fail if any line is rejected" },
+	[OPTION_KEEP_GOING] = { 0, "keep-going", NULL, "finish however many lines are rejected" },
+	[OPTION_LIVE] = { 0, "live", NULL, "pass rows on as they come, as from tail -F" },
+	[OPTION_DECODE] = { 0, "decode", NULL, "turn ids back into values" },
+	[OPTION_REJECTED] = { 0, "rejected", NULL, "print only the lines that did not parse" },
+	[OPTION_CHECK] = { 0, "check", NULL, "decode everything and verify every checksum" },
+	[OPTION_KEYS] = { 'k', "key", "KEYS",
+	    "the columns to go by; not needed if there is only one" },
+	[OPTION_AGGREGATES] = { 'a', "aggregate", "AGGS",
+	    "count, pct, and sum: min: max: mean: distinct: approx: pNN:" },
+	[OPTION_ROWS] = { 0, "rows", NULL, "print just the number of rows" },
+	[OPTION_COLUMNS] = { 'c', "columns", "COLS",
+	    "choose, derive and rename columns: a,b,new=expr" },
+	[OPTION_WHERE] = { 'w', "where", "EXPR",
+	    "keep the rows that meet EXPR; see logcol-expr(7)" },
+	[OPTION_SINCE] = { 0, "since", "TIME", "keep rows from TIME on: ISO 8601, a date, or -2h" },
+	[OPTION_UNTIL] = { 0, "until", "TIME", "keep rows before TIME" },
+	[OPTION_VARIABLE] = { 'v', "var", "NAME=VALUE", "give :NAME to expressions" },
+	[OPTION_ZONE] = { 0, "tz", "ZONE", "zone of buckets, printed times and literals (UTC)" },
+	[OPTION_HAVING] = { 0, "having", "EXPR", "keep the groups that meet EXPR" },
+	[OPTION_FILL] = { 0, "fill", NULL, "print empty time buckets too" },
+	[OPTION_SORT] = { 's', "sort", "KEYS", "order the output: a,-b; a minus is descending" },
+	[OPTION_LIMIT] = { 'n', "limit", "N", "write at most N rows" },
+	[OPTION_PER] = { 0, "per", "KEY", "apply -n and pct within each value of KEY" },
+	[OPTION_OTHER] = { 0, "other", NULL, "with -n, add an __other__ row for the rest" },
+	[OPTION_HEADER_IN] = { 0, "header-in", NULL, "text input has a header line" },
+	[OPTION_SEPARATOR] = { 'F', "separator", "CHAR", "what divides text input, if not tab" },
+	[OPTION_OUTPUT] = { 'o', "output", "FILE", "write FILE, whole or not at all" },
+	[OPTION_DIRECTORY] = { 'd', "directory", "DIR", "write one gzip file per column in DIR" },
+	[OPTION_DICT] = { 0, "dict", "COLS", "with -d, write these as ids and dictionaries" },
+	[OPTION_GZIP] = { 'z', "gzip", NULL, "write a gzip column stream" },
+	[OPTION_TSV] = { 't', "tsv", NULL, "write tab-separated text" },
+	[OPTION_CSV] = { 0, "csv", NULL, "write CSV" },
+	[OPTION_JSON] = { 0, "json", NULL, "write JSON lines" },
+	[OPTION_HEADER] = { 'H', "header", NULL, "start text output with a header line" },
+	[OPTION_NULL] = { 0, "null", "STR", "print a missing value as STR" },
+	[OPTION_LEVEL] = { 0, "level", "N", "deflate level, 0 to 12 (6; into a pipe, 1)" },
+	[OPTION_THREADS] = { 'j', "threads", "N", "use N threads (the CPUs allowed)" },
+	[OPTION_MEMORY] = { 0, "memory", "SIZE", "spill to TMPDIR past SIZE (a quarter of all)" },
+	[OPTION_STATS] = { 0, "stats", NULL, "say on stderr how much was read" },
+	[OPTION_HELP] = { 'h', "help", NULL, "print this" },
+	[OPTION_VERSION] = { 0, "version", NULL, "print the version" },
+};
+
+static bool
+takes(const struct program *program, int id)
+{
+	const uint64_t always =
+	    TAKES(OUTPUT) | TAKES(THREADS) | TAKES(STATS) | TAKES(HELP) | TAKES(VERSION);
+
+	return ((program->options | always) >> id & 1) != 0;
+}
+
+const char *
+option_name(enum option_id id)
+{
+	static char name[32];
+
+	if (table[id].letter != 0)
+		snprintf(name, sizeof(name), "-%c", table[id].letter);
+	else
+		snprintf(name, sizeof(name), "--%s", table[id].name);
+	return name;
+}
+
+static int
+id_of_code(int code)
+{
+	for (int id = 0; id < OPTION_COUNT; id++)
+		if (code == FIRST_LONG_CODE + id || (code != 0 && code == table[id].letter))
+			return id;
+	return -1;
+}
+
+static bool
+refuse(const struct program *program, const struct option *known, const char *word,
+    struct error *error)
+{
+	const char *names[OPTION_COUNT];
+	const int id = id_of_code(optopt);
+	size_t count = 0;
+
+	if (id >= 0 && takes(program, id))
+		return fail_misuse(error, "%s %s", option_name((enum option_id)id),
+		    table[id].argument != NULL ? "needs a value" : "takes no value");
+	if (optopt != 0)
+		return fail_misuse(
+		    error, "unknown option -%c; see %s --help", optopt, program->name);
+	for (; known[count].name != NULL; count++)
+		names[count] = known[count].name;
+	const char *nearest = suggest_nearest(word + 2, names, count);
+	if (nearest != NULL)
+		return fail_misuse(error, "unknown option %s; did you mean --%s?", word, nearest);
+	return fail_misuse(error, "unknown option %s; see %s --help", word, program->name);
+}
+
+bool
+options_parse(const struct program *program, int argc, char *argv[], struct command_line *line,
+    struct error *error)
+{
+	struct option known[OPTION_COUNT + 1] = { 0 }, *next = known;
+	/* The dash has operands come in their turn, whatever POSIXLY_CORRECT says. */
+	char letters[2 * OPTION_COUNT + 2] = "-", *letter = letters + 1;
+	bool good = true;
+
+	for (int id = 0; id < OPTION_COUNT; id++) {
+		if (!takes(program, id))
+			continue;
+		*next++ = (struct option){ table[id].name, table[id].argument != NULL, NULL,
+			FIRST_LONG_CODE + id };
+		if (table[id].letter != 0)
+			letter = stpcpy(mempcpy(letter, &table[id].letter, 1),
+			    table[id].argument != NULL ? ":" : "");
+	}
+	opterr = 0;
+	for (int code; (code = getopt_long(argc, argv, letters, known, NULL)) != -1;) {
+		const int id = id_of_code(code);
+
+		if (code == 1) {
+			APPEND(line->operands, line->noperands) = optarg;
+		} else if (id >= 0) {
+			line->last[id] = table[id].argument != NULL ? optarg : "";
+			APPEND(line->options, line->noptions) =
+			    (struct given_option){ (enum option_id)id, line->last[id] };
+		} else if (good) {
+			good = refuse(program, known, argv[optind - 1], error);
+		}
+	}
+	while (optind < argc)
+		APPEND(line->operands, line->noperands) = argv[optind++];
+	return good;
+}
+
+char *
+options_help(const struct program *program)
+{
+	enum { HELP_COLUMN = 26 };
+	struct buffer help = { 0 };
+
+	buffer_printf(&help, "usage: %s [OPTION]... %s\n%s\n\nOptions:\n", program->name,
+	    program->operands, program->summary);
+	for (int id = 0; id < OPTION_COUNT; id++) {
+		const size_t start = help.size;
+
+		if (!takes(program, id))
+			continue;
+		if (table[id].letter != 0)
+			buffer_printf(&help, "  -%c, ", table[id].letter);
+		buffer_printf(&help, "%s--%s %s", table[id].letter != 0 ? "" : "      ",
+		    table[id].name, table[id].argument != NULL ? table[id].argument : "");
+		buffer_printf(
+		    &help, "%*s%s\n", HELP_COLUMN - (int)(help.size - start), "", table[id].help);
+	}
+	buffer_printf(&help, "\nExamples:\n");
+	for (struct bytes rest = bytes_of(program->examples); rest.size > 0;) {
+		const struct bytes example = bytes_cut(&rest, '\n');
+
+		buffer_printf(&help, "  %.*s\n", BYTES_SHOWN(example));
+	}
+	buffer_printf(&help, "\nThe manual: man %s, man logcol\n", program->name);
+	return help.data;
+}

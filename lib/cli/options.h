@@ -1,0 +1,97 @@
+/* The one table of options. An option means the same in every program that takes it. */
+#ifndef LOGCOL_CLI_OPTIONS_H
+#define LOGCOL_CLI_OPTIONS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+/* In the order of --help. */
+enum option_id {
+	OPTION_FORMAT,
+	OPTION_STRICT,
+	OPTION_KEEP_GOING,
+	OPTION_LIVE,
+	OPTION_DECODE,
+	OPTION_REJECTED,
+	OPTION_CHECK,
+	OPTION_KEYS,
+	OPTION_AGGREGATES,
+	OPTION_ROWS,
+	OPTION_COLUMNS,
+	OPTION_WHERE,
+	OPTION_SINCE,
+	OPTION_UNTIL,
+	OPTION_VARIABLE,
+	OPTION_ZONE,
+	OPTION_HAVING,
+	OPTION_FILL,
+	OPTION_SORT,
+	OPTION_LIMIT,
+	OPTION_PER,
+	OPTION_OTHER,
+	OPTION_HEADER_IN,
+	OPTION_SEPARATOR,
+	OPTION_OUTPUT,
+	OPTION_DIRECTORY,
+	OPTION_DICT,
+	OPTION_GZIP,
+	OPTION_TSV,
+	OPTION_CSV,
+	OPTION_JSON,
+	OPTION_HEADER,
+	OPTION_NULL,
+	OPTION_LEVEL,
+	OPTION_THREADS,
+	OPTION_MEMORY,
+	OPTION_STATS,
+	OPTION_HELP,
+	OPTION_VERSION,
+	OPTION_COUNT,
+};
+
+#define TAKES(id) (UINT64_C(1) << OPTION_##id)
+#define TAKES_FILTERS (TAKES(WHERE) | TAKES(SINCE) | TAKES(UNTIL) | TAKES(VARIABLE) | TAKES(ZONE))
+#define TAKES_ORDER (TAKES(SORT) | TAKES(LIMIT) | TAKES(PER) | TAKES(MEMORY))
+#define TAKES_GROUPS (TAKES(KEYS) | TAKES(HAVING) | TAKES(FILL) | TAKES(OTHER) | TAKES_ORDER)
+#define TAKES_TEXT_IN (TAKES(HEADER_IN) | TAKES(SEPARATOR))
+#define TAKES_FOLDER (TAKES(DIRECTORY) | TAKES(DICT))
+#define TAKES_FORMATS                                                                              \
+	(TAKES(GZIP) | TAKES(TSV) | TAKES(CSV) | TAKES(JSON) | TAKES(HEADER) | TAKES(NULL) |       \
+	    TAKES(LEVEL))
+/* All that a program takes which passes rows on. */
+#define TAKES_ROW_OPTIONS (TAKES(COLUMNS) | TAKES_FILTERS | TAKES_ORDER | TAKES_FORMATS)
+
+enum program_output { WRITES_STREAM, WRITES_TEXT, WRITES_LOG };
+
+struct program {
+	const char *name;
+	const char *operands; /* for the usage line */
+	const char *summary;
+	const char *examples; /* lines of shell */
+	uint64_t options; /* besides -o, -j, --stats, --help and --version */
+	enum program_output output;
+};
+
+struct given_option {
+	enum option_id id;
+	const char *value; /* empty if it takes none */
+};
+
+struct command_line {
+	size_t noptions, noperands;
+	struct given_option *options;
+	const char *last[OPTION_COUNT]; /* each one's last value; null if it was not given */
+	char **operands;
+};
+
+/* Reads all of it even after a mistake, so that the caller knows what output was meant. */
+MUST_USE bool options_parse(
+    const struct program *, int argc, char *argv[], struct command_line *, struct error *);
+/* As -j, or --level where there is no letter. The next call overwrites it. */
+const char *option_name(enum option_id);
+/* To be freed. */
+char *options_help(const struct program *);
+
+#endif

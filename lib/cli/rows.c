@@ -1,0 +1,164 @@
+/* Programs that pass rows on. */
+#include "cli/names.h"
+#include "cli/ordering.h"
+#include "query/drain.h"
+
+size_t
+cli_memory(const struct cli *cli)
+{
+	return cli->memory > 0 ? cli->memory : memory_allowed() / 4;
+}
+
+static struct order_key
+parse_order_key(struct cli *cli, struct excerpt item, cli_alias *alias)
+{
+	const bool descending = bytes_starts(item.part, BYTES("-"));
+	struct error error;
+
+	item.part = bytes_after(item.part, descending || bytes_starts(item.part, BYTES("+")));
+	const char *name = alias != NULL ? alias(cli, item.part) : NULL;
+	const struct expr *expr =
+	    name != NULL ? expr_column(name) : term_parse_expr(item, &cli->scope, &error);
+	cli_insist(expr != NULL, &error);
+	return (struct order_key){ expr, descending };
+}
+
+void
+cli_parse_order(struct cli *cli, cli_alias *alias)
+{
+	for (size_t i = 0; i < cli->line.noptions; i++) {
+		if (cli->line.options[i].id != OPTION_SORT)
+			continue;
+		for (struct excerpt rest = excerpt_of(cli->line.options[i].value);
+		     rest.part.data != NULL;) {
+			const struct order_key key = parse_order_key(cli, term_next(&rest), alias);
+
+			APPEND(cli->order, cli->norder) = key;
+		}
+	}
+}
+
+void
+cli_parse_columns(struct cli *cli)
+{
+	struct schema taken = { 0 };
+
+	cli_parse_terms(cli, OPTION_COLUMNS, &cli->columns);
+	for (size_t i = 0; i < cli->columns.count; i++)
+		names_make_unique(&taken, &cli->columns.list[i].name);
+	schema_free(&taken);
+}
+
+/* Rows are ordered before -c applies, so a name that -c gives stands for its expression. */
+static void
+resolve_order_key(const struct terms *columns, struct order_key *key)
+{
+	for (size_t i = 0; i < columns->count && expr_is_column(key->expr); i++) {
+		if (strcmp(columns->list[i].name, expr_name(key->expr)) == 0) {
+			expr_free((struct expr *)key->expr);
+			key->expr = columns->list[i].expr;
+			return;
+		}
+	}
+}
+
+static void
+parse_row_order(struct cli *cli)
+{
+	const char *per = cli_option(cli, OPTION_PER);
+
+	if (per != NULL && cli->limit == NO_LIMIT)
+		fatal_misuse("--per needs -n");
+	if (per != NULL) {
+		const struct order_key key = parse_order_key(cli, excerpt_of(per), NULL);
+
+		APPEND(cli->order, cli->norder) = key;
+	}
+	cli_parse_order(cli, NULL);
+	for (size_t i = 0; i < cli->norder; i++) {
+		resolve_order_key(&cli->columns, &cli->order[i]);
+		cli_want(cli, cli->order[i].expr);
+	}
+}
+
+static void
+parse_dictionary_names(struct cli *cli)
+{
+	cli_parse_terms(cli, OPTION_DICT, &cli->keys);
+	for (const struct term *term = cli->keys.list; term < cli->keys.list + cli->keys.count;
+	     term++) {
+		bool is_chosen = false;
+
+		for (size_t i = 0; i < cli->columns.count; i++)
+			is_chosen |= strcmp(cli->columns.list[i].name, term->name) == 0;
+		if (!expr_is_column(term->expr) || (cli->columns.count > 0 && !is_chosen))
+			fatal_misuse(
+			    "--dict: '%s' is not one of the columns that are written", term->name);
+		if (!is_chosen)
+			cli_want(cli, term->expr);
+		dict_intern(&cli->as_ids, bytes_of(term->name));
+	}
+}
+
+/* Text has no use for shapes, and they must not be decoded or sorted in vain. */
+static enum flow
+drop_hidden(void *context, struct block *block, struct error *error)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < block->ncolumns; i++)
+		if (!block->columns[i]->hidden ||
+		    strcmp(block->columns[i]->name, WIDTH_COLUMN) == 0)
+			block->columns[kept++] = block->columns[i];
+	block->ncolumns = kept;
+	return FLOW_ON;
+}
+
+void
+cli_take_rows(struct cli *cli, struct source *input)
+{
+	struct request *request = &cli->request;
+
+	cli->input = input;
+	cli_parse_columns(cli);
+	for (size_t i = 0; i < cli->columns.count; i++)
+		cli_want(cli, cli->columns.list[i].expr);
+	parse_row_order(cli);
+	if (cli_option(cli, OPTION_DICT) != NULL)
+		parse_dictionary_names(cli);
+	request->all_columns |= cli->columns.count == 0;
+	request->hidden =
+	    cli->columns.count == 0 && (cli->writes_stream || cli->program->output == WRITES_LOG);
+	request->large_blocks = cli->writes_stream;
+	cli_prepare_input(cli);
+	if (!request->hidden)
+		source_add_step(input, (struct step){ .run = drop_hidden });
+}
+
+int
+cli_write_rows(struct cli *cli, struct sink *sink)
+{
+	const struct terms *columns = cli->columns.count > 0 ? &cli->columns : NULL;
+	struct error error;
+
+	if (cli->norder > 0) {
+		struct ordering *ordering = ordering_new(
+		    (struct order){ cli->norder, cli->order, cli_option(cli, OPTION_PER) != NULL,
+			cli->limit, true, columns, cli_memory(cli) });
+
+		cli_insist(drain(cli->input, ordering_sink(ordering), &error), &error);
+		return cli_finish(cli, ordering_source(ordering), sink);
+	}
+	if (cli->limit != NO_LIMIT)
+		source_add_step(cli->input, step_limit(cli->limit));
+	if (columns != NULL)
+		source_add_step(cli->input, step_project(columns));
+	return cli_finish(cli, cli->input, sink);
+}
+
+int
+cli_pass_rows(struct cli *cli)
+{
+	cli_take_rows(cli, cli_open(cli));
+	return cli_write_rows(cli, NULL);
+}
