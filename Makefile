@@ -14,8 +14,9 @@ CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wvla -Wwrite-strings -Wno-unused-parameter
 LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -DLOGCOL_VERSION='"$(VERSION)"'
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -pthread -ffunction-sections -fdata-sections \
-	$(CPPFLAGS) $(CFLAGS)
+# Nothing unwinds at run time, and -g keeps the frames for debuggers.
+SMALL = -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -pthread $(SMALL) $(CPPFLAGS) $(CFLAGS) $(SELDOM_RUN)
 # A program keeps only the code and the libraries that it calls.
 LINK = $(CC) $(CFLAGS) -pthread -Wl,--gc-sections -Wl,--as-needed $(LDFLAGS)
 LDLIBS = -ldeflate -lz -lzstd -lpcre2-8 -lbsd -lm
@@ -55,6 +56,11 @@ lint-deps:
 $(BUILD)/obj/%.o: %.c Makefile | needs
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
+
+# Code that runs once, and not for each row or value, is built for size.
+$(call objects,cmd/*.c lib/cli/*.c $(patsubst %,lib/%.c,query/parser* query/lexer query/term \
+	query/suggest query/expr input/folder input/sequence input/streams input/paste output/splitter \
+	output/terminal stream/coldir stream/directory stream/stream stream/unpack)): SELDOM_RUN = -Os
 
 $(LIBRARY): $(call objects,lib/*/*.c)
 	@rm -f $@

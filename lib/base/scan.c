@@ -96,10 +96,11 @@ const struct scan_kernels *scan = &scan_portable;
 
 #ifdef __x86_64__
 #include <immintrin.h>
+#include <sys/platform/x86.h>
 
-#define AVX2 __attribute__((target("avx2,bmi,popcnt")))
+#define WITH_AVX2 __attribute__((target("avx2,bmi,popcnt")))
 
-AVX2 INLINED uint64_t
+WITH_AVX2 INLINED uint64_t
 match_avx2(const char *data, char a, char b)
 {
 	uint64_t bits = 0;
@@ -114,15 +115,14 @@ match_avx2(const char *data, char a, char b)
 	return bits;
 }
 
-DEFINE_KERNELS(avx2, AVX2)
+DEFINE_KERNELS(avx2, WITH_AVX2)
 
 __attribute__((constructor)) static void
 choose_kernels(void)
 {
 	static const struct scan_kernels avx2 = { "avx2", count_avx2, positions_avx2, mark_avx2 };
 
-	__builtin_cpu_init();
-	if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+	if (CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(BMI1) &&
 	    getenv("LOGCOL_NO_VECTOR") == NULL)
 		scan = &avx2;
 }
