@@ -108,6 +108,9 @@ directory_read_column(struct wire *wire, struct block *block)
 
 		wire->bad |= kind == SUMMARY_RANGE && !read_range(data, &column->summary);
 	}
+	/* So that answers can be compared with those that no summary had a part in. */
+	if (getenv("LOGCOL_NO_SKIP") != NULL)
+		column->summary = (struct summary){ 0 };
 	return column;
 }
 
