@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-#define PRINTF_LIKE(position) __attribute__((format(printf, position, position + 1)))
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 #define MUST_USE __attribute__((warn_unused_result))
 
 enum { EXIT_MISUSE = 2 };

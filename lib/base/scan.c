@@ -56,6 +56,7 @@ mark_with(matcher *match, struct bytes text, char a, char b, uint8_t *bits)
 	}
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): attributes take none. */
 #define DEFINE_KERNELS(set, attributes)                                                            \
 	attributes static size_t count_##set(struct bytes text, char a, char b)                    \
 	{                                                                                          \
@@ -69,6 +70,7 @@ mark_with(matcher *match, struct bytes text, char a, char b, uint8_t *bits)
 	{                                                                                          \
 		mark_with(match_##set, text, a, b, bits);                                          \
 	}
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 INLINED uint64_t
 match_portable(const char *data, char a, char b)

@@ -28,7 +28,7 @@ void schema_add_schema(struct schema *, const struct schema *other);
 /* A visible column, found as block_find does, or null. */
 const struct schema_column *schema_find(const struct schema *, const char *name);
 /* The name, with _2, _3 or the like if a visible column has it already. To be freed. */
-char *schema_unused_name(const struct schema *, const char *name);
+char *schema_unused_name(const struct schema *, const char *wished);
 /* Gives an empty block these columns. */
 void schema_to_block(const struct schema *, struct block *);
 /* Appends the visible names, with commas between, as many as suit a message. */

@@ -29,6 +29,6 @@ struct paste_part {
 	struct dictfile *dictionary; /* if not null, that column holds its ids; taken over */
 };
 
-void paste_add(struct source *paste, struct paste_part);
+void paste_add(struct source *, struct paste_part);
 
 #endif

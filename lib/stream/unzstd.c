@@ -11,6 +11,7 @@ struct unzstd {
 };
 
 static bool
+/* NOLINTNEXTLINE(readability-non-const-parameter): zstd writes through it. */
 pull(struct codec *codec, char *to, size_t room, size_t *got, struct error *error)
 {
 	struct unzstd *unzstd = (struct unzstd *)codec;
