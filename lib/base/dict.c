@@ -3,7 +3,7 @@
 #include "base/hash.h"
 
 /* A slot is the low half of the hash above id + 1, so growing reads no value. 0 is free. */
-enum { FIRST_SLOTS = 16, BATCH = 64 };
+enum { FIRST_SLOTS = 16, BATCH = 64, CACHED_VALUES = 1024 };
 
 static uint32_t
 capacity(const struct dict *dict)
@@ -75,12 +75,18 @@ dict_intern(struct dict *dict, struct bytes value)
 static void
 intern_batch(struct dict *dict, const struct bytes *values, size_t count, uint32_t *ids)
 {
+	const struct bytes *likely[BATCH];
 	uint32_t tags[BATCH];
 
 	for (size_t i = 0; i < count; i++) {
 		tags[i] = (uint32_t)hash_bytes(values[i]);
 		dict_prefetch(dict, tags[i]);
 	}
+	/* A look-up is a chain of three cache misses, unless the table is small. */
+	for (size_t i = 0; i < count && dict->count > CACHED_VALUES; i++)
+		__builtin_prefetch(likely[i] = dict_likely_value(dict, tags[i]));
+	for (size_t i = 0; i < count && dict->count > CACHED_VALUES; i++)
+		prefetch_text(*likely[i]);
 	for (size_t i = 0; i < count; i++)
 		ids[i] = intern(dict, values[i], tags[i]);
 }

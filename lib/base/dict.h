@@ -35,13 +35,24 @@ dict_prefetch(const struct dict *dict, uint64_t hash)
 		__builtin_prefetch(&dict->slots[(uint32_t)hash & dict->mask]);
 }
 
-/* For prefetching: the value in the first slot that a look-up would try, if it may match. */
+/* For prefetching: the value that a look-up would compare first, or else some harmless one. */
 static inline const struct bytes *
 dict_likely_value(const struct dict *dict, uint64_t hash)
 {
+	static const struct bytes none = { "", 0 };
 	const uint64_t slot = dict->slots != NULL ? dict->slots[(uint32_t)hash & dict->mask] : 0;
+	const struct bytes *choices[] = { &none, dict->values };
+	const bool may_match = (slot != 0) & (slot >> 32 == (uint32_t)hash);
 
-	return slot != 0 && slot >> 32 == (uint32_t)hash ? &dict->values[(uint32_t)slot - 1] : NULL;
+	return choices[may_match] + (((uint32_t)slot - 1) & -(uint32_t)may_match);
+}
+
+static inline void
+prefetch_text(struct bytes text)
+{
+	__builtin_prefetch(text.data);
+	__builtin_prefetch(text.data + text.size / 2);
+	__builtin_prefetch(text.data + text.size);
 }
 
 #endif

@@ -39,20 +39,35 @@ civil_to_seconds(struct civil clock)
 	return ((days * 24 + clock.hour) * 60 + clock.minute) * 60 + clock.second;
 }
 
-struct civil
-civil_from_seconds(int64_t seconds)
+static struct civil
+date_of(int32_t days)
 {
-	const int64_t since_epoch = floor_divide(seconds, SECONDS_PER_DAY);
-	const int32_t in_day = (int32_t)(seconds - since_epoch * SECONDS_PER_DAY);
-	const int32_t days = (int32_t)since_epoch + EPOCH_DAY;
 	int32_t year = (int32_t)((int64_t)days * 400 / DAYS_PER_ERA) + 1;
 
 	while (days_before_year(year) > days)
 		year--;
 	const int32_t in_year = days - days_before_year(year), month = (5 * in_year + 2) / 153;
-	return (struct civil){ year - 400 + (month >= 10), (month + 2) % 12 + 1,
-		in_year - days_before_month(month) + 1, in_day / 3600, in_day / 60 % 60,
-		in_day % 60 };
+	return (struct civil){ .year = year - 400 + (month >= 10),
+		.month = (month + 2) % 12 + 1,
+		.day = in_year - days_before_month(month) + 1 };
+}
+
+struct civil
+civil_from_seconds(int64_t seconds)
+{
+	/* Times in a log come a day at a time. */
+	static _Thread_local struct civil date = { .year = 1970, .month = 1, .day = 1 };
+	static _Thread_local int64_t midnight;
+
+	if ((uint64_t)(seconds - midnight) >= SECONDS_PER_DAY) {
+		const int64_t days = floor_divide(seconds, SECONDS_PER_DAY);
+
+		midnight = days * SECONDS_PER_DAY;
+		date = date_of((int32_t)days + EPOCH_DAY);
+	}
+	const uint32_t in_day = (uint32_t)(seconds - midnight);
+	return (struct civil){ date.year, date.month, date.day, (int32_t)(in_day / 3600),
+		(int32_t)(in_day / 60 % 60), (int32_t)(in_day % 60) };
 }
 
 bool

@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -17,15 +18,40 @@ checked(void *memory)
 	return memory;
 }
 
-/* Faulting in small pages costs more than most of the work that is then done on them. */
+/*
+ * Faulting in small pages costs a quarter of a query's time. So all threads share one heap that
+ * grows in large steps, is never trimmed, and has huge pages beyond what a tiny job uses.
+ */
+enum { HEAP_STEP = 64 << 20, LARGEST_ON_HEAP = 32 << 20, SMALL_JOB_BYTES = 1 << 20 };
+
+static char *_Atomic heap_advised;
+
+__attribute__((constructor)) static void
+shape_heap(void)
+{
+	mallopt(M_ARENA_MAX, 1);
+	mallopt(M_TOP_PAD, HEAP_STEP);
+	mallopt(M_MMAP_THRESHOLD, LARGEST_ON_HEAP);
+	mallopt(M_TRIM_THRESHOLD, -1);
+	heap_advised = (char *)sbrk(0) + SMALL_JOB_BYTES;
+}
+
+static void
+advise_huge_pages(char *start, const char *end)
+{
+	start -= (uintptr_t)start % (size_t)getpagesize();
+	madvise(start, (size_t)(end - start), MADV_HUGEPAGE);
+}
+
 static void *
 prefer_huge_pages(char *memory, size_t size)
 {
-	if (size >= 2 * MIB) {
-		const size_t into_page = (uintptr_t)memory % (size_t)getpagesize();
+	char *heap_end = sbrk(0);
 
-		madvise(memory - into_page, size + into_page, MADV_HUGEPAGE);
-	}
+	if (heap_end > heap_advised)
+		advise_huge_pages(atomic_exchange(&heap_advised, heap_end), heap_end);
+	if (size >= LARGEST_ON_HEAP)
+		advise_huge_pages(memory, memory + size);
 	return memory;
 }
 
@@ -67,12 +93,6 @@ memory_room_for_one(void *array, size_t count, size_t size)
 	if (array != NULL && (count & (count - 1)) != 0)
 		return array;
 	return memory_resize(array, 2 * count, size);
-}
-
-void
-memory_give_back(void)
-{
-	malloc_trim(0);
 }
 
 uint64_t

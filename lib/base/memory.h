@@ -27,8 +27,6 @@ NEVER_NULL void *memory_room_for_one(void *array, size_t count, size_t size);
 #define APPEND(array, count)                                                                       \
 	(*((array) = memory_room_for_one(array, count, sizeof(*(array))), &(array)[(count)++]))
 
-/* After much has been freed: other threads cannot reuse it until the system has it back. */
-void memory_give_back(void);
 /* Bytes that the machine, the cgroup and the resource limits allow. */
 uint64_t memory_allowed(void);
 

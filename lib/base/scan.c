@@ -100,8 +100,6 @@ const struct scan_kernels *scan = &scan_portable;
 #include <immintrin.h>
 #include <sys/platform/x86.h>
 
-#define WITH_AVX2 __attribute__((target("avx2,bmi,popcnt")))
-
 WITH_AVX2 INLINED uint64_t
 match_avx2(const char *data, char a, char b)
 {

@@ -24,6 +24,17 @@ extern const struct scan_kernels scan_portable;
 /* The best that the CPU runs; the portable ones if LOGCOL_NO_VECTOR is set. */
 extern const struct scan_kernels *scan;
 
+#ifdef __x86_64__
+#define WITH_AVX2 __attribute__((target("avx2,bmi,popcnt")))
+#endif
+
+/* Kernels elsewhere follow the same choice. */
+static inline bool
+scan_is_vectorised(void)
+{
+	return scan != &scan_portable;
+}
+
 /* The first marked offset from start on, or some offset not below end. Reads 8 bytes ahead. */
 static inline size_t
 scan_next_mark(const uint8_t *bits, size_t start, size_t end)

@@ -7,6 +7,7 @@
 
 struct stats {
 	_Atomic uint64_t files, blocks_read, blocks_skipped, bytes_read, rows;
+	_Atomic uint64_t blocks_counted; /* of those read, answered from their counts of values */
 	_Atomic uint64_t lines, rejected, comments; /* of logs; comments include blank lines */
 	/* Of the inputs: read or passed over. */
 	_Atomic uint64_t bytes_passed;

@@ -22,6 +22,7 @@ block_empty(struct block *block)
 	block->ncolumns = block->nasides = block->output.size = 0;
 	block->columns = NULL;
 	block->selection = NULL;
+	block->is_condensed = false;
 	block->admitted = NULL;
 }
 
@@ -160,6 +161,31 @@ block_column(struct block *block, const char *name, struct error *error)
 	return column;
 }
 
+bool
+block_condense(struct block *block, const char *name, struct error *error)
+{
+	struct column *column = block_find(block, name);
+	const int64_t *counts;
+
+	if (column == NULL || column->decode == NULL || column->decode_counts == NULL ||
+	    column->selection != NULL)
+		return true;
+	if (!column->decode_counts(block, column, &counts, error))
+		return false;
+	/* Alone, it would no longer be found by its position. */
+	column->name = name;
+	column->decode = NULL;
+	block->rows = column->values.count;
+	block->is_condensed = true;
+	block->ncolumns = 0;
+	block_append(block, column);
+	struct column *weights = block_add_column(block, WEIGHT_COLUMN, TYPE_NUMBER);
+	weights->hidden = true;
+	weights->values =
+	    (struct values){ .form = FORM_NUMBER, .count = block->rows, .numbers = counts };
+	return true;
+}
+
 static const uint32_t *
 compose(struct block *block, const uint32_t *earlier, const uint32_t *rows)
 {
@@ -207,7 +233,10 @@ block_locate_value(
 
 	while (row + 1 < block->rows && values_code(values, row) != code)
 		row++;
-	if (origin->file != NULL)
+	if (origin->file != NULL && block->is_condensed)
+		error_locate(error, "%s: some %s from %" PRIu64 " on", origin->file, origin->unit,
+		    origin->before + 1);
+	else if (origin->file != NULL)
 		error_locate(error, "%s: %s %" PRIu64, origin->file, origin->unit,
 		    origin->before + (block->selection != NULL ? block->selection[row] : row) + 1);
 }

@@ -21,6 +21,7 @@ enum {
 
 /* Hidden columns. */
 #define SHAPE_COLUMN ".shape" /* how to rebuild each row's line: see log/shape.h */
+#define WEIGHT_COLUMN ".weight" /* how many rows each stands for, once it is condensed */
 #define WIDTH_COLUMN ".width" /* how many fields each line of text had */
 
 /* Streams hold these letters. */
@@ -51,6 +52,7 @@ struct block {
 	size_t nasides;
 	const struct aside *asides; /* in order */
 	bool live; /* was sent early because its input had paused */
+	bool is_condensed;
 	uint64_t sequence; /* rises from block to block */
 	struct origin origin;
 	const uint32_t *selection; /* each row's place before any was dropped; null if none was */
@@ -88,6 +90,11 @@ MUST_USE bool block_load_all(struct block *, struct error *);
 /* Finds and loads. A column that is absent is all missing. Null on error. */
 struct column *block_column(struct block *, const char *name, struct error *);
 
+/*
+ * For a question that needs only this column, and not the order of its rows. If the stream has
+ * counted its values, the block becomes one row for each, with its weight, and no other column.
+ */
+MUST_USE bool block_condense(struct block *, const char *name, struct error *);
 /* Keeps these rows, which it borrows, and drops the asides. It decodes nothing. */
 void block_select(struct block *, const uint32_t *rows, uint32_t count);
 /* first, first + 1 and so on, in the arena. */

@@ -144,6 +144,28 @@ values_take(struct arena *arena, const struct values *values, const uint32_t *ro
 	return taken;
 }
 
+void
+codes_count(
+    struct arena *arena, const uint32_t *codes, size_t rows, size_t ncodes, uint64_t *counts)
+{
+	/* When one code has most rows, each increment would wait for the one before. */
+	enum { LANES = 4, FEW = 2048 };
+	size_t row = 0;
+
+	if (ncodes <= FEW) {
+		uint32_t *lanes = ARENA_ZEROS(arena, uint32_t, ncodes * LANES);
+
+		for (; row + LANES <= rows; row += LANES)
+#pragma GCC unroll 4
+			for (size_t lane = 0; lane < LANES; lane++)
+				lanes[(size_t)codes[row + lane] * LANES + lane]++;
+		for (size_t i = 0; i < ncodes * LANES; i++)
+			counts[i / LANES] += lanes[i];
+	}
+	for (; row < rows; row++)
+		counts[codes[row]]++;
+}
+
 static void
 merge_texts(struct arena *arena, struct values *values, uint32_t *new_codes)
 {
@@ -159,23 +181,32 @@ merge_texts(struct arena *arena, struct values *values, uint32_t *new_codes)
 	dict_free(&dict);
 }
 
-/* Statuses, ids and the like index a table directly. Gives false on meeting a larger number. */
+/*
+ * Statuses, seconds and the like lie close together, and index a table directly. Gives false on
+ * meeting a number that is outside it.
+ */
 static bool
-merge_small_numbers(struct arena *arena, struct values *values, uint32_t *new_codes)
+merge_near_numbers(struct arena *arena, struct values *values, size_t width, uint32_t *new_codes)
 {
-	enum { LIMIT = 4096 };
-	uint16_t slots[LIMIT] = { 0 }, count = 0;
 	const int64_t *numbers = values->numbers;
-	int64_t *merged = ARENA_ARRAY(arena, int64_t, MIN(values->count, LIMIT));
+	const uint64_t base = (uint64_t)numbers[0] - width / 4;
+	const size_t end = values->count;
 
-	for (size_t i = 0, end = values->count; i < end; i++) {
-		if ((uint64_t)numbers[i] >= LIMIT)
+	if ((uint64_t)numbers[end - 1] - base >= width ||
+	    (uint64_t)numbers[end / 2] - base >= width)
+		return false;
+	uint32_t *slots = ARENA_ZEROS(arena, uint32_t, width), count = 0;
+	int64_t *merged = ARENA_ARRAY(arena, int64_t, MIN(end, width));
+	for (size_t i = 0; i < end; i++) {
+		const uint64_t at = (uint64_t)numbers[i] - base;
+
+		if (at >= width)
 			return false;
-		if (slots[numbers[i]] == 0) {
+		if (slots[at] == 0) {
 			merged[count++] = numbers[i];
-			slots[numbers[i]] = count;
+			slots[at] = count;
 		}
-		new_codes[i] = slots[numbers[i]] - 1U;
+		new_codes[i] = slots[at] - 1;
 	}
 	values->numbers = merged;
 	values->count = count;
@@ -209,7 +240,9 @@ values_make_distinct(struct arena *arena, struct values *values, uint32_t rows)
 	uint32_t *new_codes = ARENA_ARRAY(arena, uint32_t, before);
 	if (values->form == FORM_TEXT)
 		merge_texts(arena, values, new_codes);
-	else if (!merge_small_numbers(arena, values, new_codes))
+	else if (before > 0 &&
+	    !merge_near_numbers(arena, values, MIN(4096, (size_t)before * 64), new_codes) &&
+	    !merge_near_numbers(arena, values, (size_t)before * 2, new_codes))
 		merge_numbers(arena, values, new_codes);
 	values->distinct = true;
 	if (values->codes == NULL) {

@@ -61,6 +61,8 @@ struct column {
 
 	/* Work that block_load has still to do: decode, and then keep only these rows. */
 	bool (*decode)(struct block *, struct column *, struct error *);
+	/* May be null. In place of decode: each value once, and how many rows have it. */
+	bool (*decode_counts)(struct block *, struct column *, const int64_t **, struct error *);
 	void *encoded;
 	const uint32_t *selection;
 };
@@ -99,6 +101,9 @@ struct values values_mapped(const struct values *, const struct bytes *texts);
 /* The given rows, in any order, and only the values that they use. */
 struct values values_take(
     struct arena *, const struct values *, const uint32_t *rows, uint32_t count);
+/* Adds to counts, of which there are ncodes, how many rows have each code. */
+void codes_count(
+    struct arena *, const uint32_t *codes, size_t rows, size_t ncodes, uint64_t *counts);
 /* Merges equal values. Afterwards codes is not null. */
 void values_make_distinct(struct arena *, struct values *, uint32_t rows);
 

@@ -41,6 +41,8 @@ void
 cli_prepare_input(struct cli *cli)
 {
 	struct source *input = cli->input;
+	const bool is_grouped = cli->aggregates.count > 0 && !cli->request.all_columns;
+	const size_t nused = cli->nwanted;
 	struct error error;
 
 	cli_want(cli, cli->filter);
@@ -53,7 +55,14 @@ cli_prepare_input(struct cli *cli)
 		cli_insist(source_survey(input, SURVEY_FAR, &error), &error);
 	source_add_step(input, names_check_step(cli));
 	source_add_step(input, progress_step(cli));
-	source_add_step(input, step_filter(cli->filter, true));
+	source_add_step(input, step_skip(cli->filter));
+	/* Before the filter if it too needs only that column; else for blocks that pass it whole.
+	 */
+	if (is_grouped && cli->nwanted == 1)
+		source_add_step(input, step_condense(cli->wanted[0].name));
+	source_add_step(input, step_filter(cli->filter));
+	if (is_grouped && nused == 1 && cli->nwanted > 1)
+		source_add_step(input, step_condense(cli->wanted[0].name));
 }
 
 static void
@@ -64,6 +73,8 @@ print_stats(const struct cli *cli)
 	    "\nbytes_read=%" PRIu64 "\nrows=%" PRIu64 "\n",
 	    (uint64_t)stats.files, (uint64_t)stats.blocks_read, (uint64_t)stats.blocks_skipped,
 	    (uint64_t)stats.bytes_read, (uint64_t)stats.rows);
+	if (stats.blocks_counted > 0)
+		fprintf(stderr, "blocks_counted=%" PRIu64 "\n", (uint64_t)stats.blocks_counted);
 	if ((cli->program->options & TAKES(STRICT)) != 0)
 		fprintf(stderr, "lines=%" PRIu64 "\nrejected=%" PRIu64 "\ncomments=%" PRIu64 "\n",
 		    (uint64_t)stats.lines, (uint64_t)stats.rejected, (uint64_t)stats.comments);

@@ -23,7 +23,9 @@ add_count(struct measure *measure, const struct batch *batch, const struct colum
 	for (uint32_t code = 0; code < column->values.count; code++)
 		any_skipped |= skipped[code] = aggregates_skip(column, code);
 	for (size_t row = 0; any_skipped && row < batch->block->rows; row++)
-		counts[batch_group(batch, row)] -= skipped[values_code(&column->values, row)];
+		counts[batch_group(batch, row)] -= skipped[values_code(&column->values, row)]
+		    ? (uint64_t)batch_weight(batch, row)
+		    : 0;
 	return true;
 }
 
@@ -58,22 +60,55 @@ save_counts(const struct measure *measure, struct arena *arena, const void *stat
 	return (struct values){ .form = FORM_NUMBER, .count = count, .numbers = states };
 }
 
+static inline int64_t
+or_zero(int64_t number)
+{
+	return number != NUMBER_MISSING ? number : 0;
+}
+
+/* Numbers that all fit 32 bits need no carry, so the compiler can use vectors. */
+static int128
+sum_all(const int64_t *numbers, size_t count)
+{
+	enum { STRIDE = 8 };
+	uint64_t low = 0, high = 0;
+	int128 total = 0;
+	size_t done = 0;
+
+	for (; done + STRIDE <= count; done += STRIDE) {
+		for (size_t i = 0; i < STRIDE; i++) {
+			low += (uint64_t)numbers[done + i] & UINT32_MAX;
+			high |= (uint64_t)numbers[done + i] >> 32;
+		}
+	}
+	for (done = high == 0 ? done : 0; done < count; done++)
+		total += or_zero(numbers[done]);
+	return total + (high == 0 ? low : 0);
+}
+
 /* A block's worth of 64-bit numbers cannot overflow 128 bits. */
 static void
 add_numbers(const struct batch *batch, const struct values *values, struct decimal *sums)
 {
 	const int64_t *numbers = values->numbers;
 	const uint32_t *codes = values->codes, *groups = batch->groups;
+	const size_t rows = batch->block->rows;
 	int128 total = 0;
 
-	for (size_t row = 0, rows = batch->block->rows; row < rows; row++) {
-		const int64_t number = numbers[codes != NULL ? codes[row] : row];
-
-		if (groups == NULL)
-			total += number != NUMBER_MISSING ? number : 0;
-		else
-			sums[groups[row]].units += number != NUMBER_MISSING ? number : 0;
-	}
+	if (batch->weights != NULL)
+		for (size_t row = 0; row < rows; row++)
+			sums[batch_group(batch, row)].units +=
+			    (int128)or_zero(numbers[values_code(values, row)]) *
+			    batch->weights[row];
+	else if (groups != NULL)
+		for (size_t row = 0; row < rows; row++)
+			sums[groups[row]].units +=
+			    or_zero(numbers[codes != NULL ? codes[row] : row]);
+	else if (codes != NULL)
+		for (size_t row = 0; row < rows; row++)
+			total += or_zero(numbers[codes[row]]);
+	else
+		total = sum_all(numbers, rows);
 	sums[0].units += total;
 	for (size_t group = 0; group < batch->count; group++)
 		sums[group].scale = values->scale;
@@ -91,9 +126,12 @@ add_sum(struct measure *measure, const struct batch *batch, const struct column 
 	if (terms.list == NULL)
 		add_numbers(batch, terms.values, sums);
 	for (size_t row = 0; terms.list != NULL && row < batch->block->rows; row++) {
-		const struct decimal term = terms.list[values_code(terms.values, row)];
+		struct decimal term = terms.list[values_code(terms.values, row)];
 
-		if (term.scale >= 0 && !decimal_add(&sums[batch_group(batch, row)], term))
+		if (term.scale >= 0 &&
+		    ((batch->weights != NULL &&
+			 !decimal_multiply(&term, (struct decimal){ batch->weights[row], 0 })) ||
+			!decimal_add(&sums[batch_group(batch, row)], term)))
 			return accumulator_overflow(measure, error);
 	}
 	return true;

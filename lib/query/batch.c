@@ -2,6 +2,17 @@
 
 #include "base/intset.h"
 
+struct batch
+batch_of(struct block *block)
+{
+	struct column *weights = block_find_hidden(block, WEIGHT_COLUMN);
+	struct error cannot_fail;
+	const bool weighted =
+	    block->is_condensed && weights != NULL && block_load(block, weights, &cannot_fail);
+
+	return (struct batch){ block, 1, NULL, weighted ? weights->values.numbers : NULL };
+}
+
 static uint32_t
 refine_by_table(const struct batch *batch, const struct values *values, uint32_t *groups)
 {
@@ -49,11 +60,12 @@ batch_refine(struct batch batch, const struct values *values)
 	if (values->count == 1 || batch.count == rows)
 		return batch;
 	if (batch.count == 1 || values->count == rows)
-		return (struct batch){ batch.block, values->count, values->codes };
+		return (struct batch){ batch.block, values->count, values->codes, batch.weights };
 	uint32_t *groups = ARENA_ARRAY(&batch.block->arena, uint32_t, rows);
 	const bool few = (uint64_t)batch.count * values->count <= (uint64_t)4 * rows;
 	return (struct batch){ batch.block,
-		(few ? refine_by_table : refine_by_hash)(&batch, values, groups), groups };
+		(few ? refine_by_table : refine_by_hash)(&batch, values, groups), groups,
+		batch.weights };
 }
 
 const uint32_t *
@@ -71,27 +83,13 @@ batch_first_rows(const struct batch *batch)
 void
 batch_count_rows(const struct batch *batch, uint64_t *counts)
 {
-	/* When one group has most rows, each increment would wait for the one before. */
-	enum { LANES = 4, FEW = 2048 };
-	const size_t rows = batch->block->rows;
-	const uint32_t *groups = batch->groups;
-	size_t row = 0;
+	struct block *block = batch->block;
 
-	if (groups == NULL) {
-		counts[0] += rows;
-		return;
-	}
-	if (batch->count <= FEW) {
-		uint32_t *lanes =
-		    ARENA_ZEROS(&batch->block->arena, uint32_t, (size_t)batch->count * LANES);
-
-		for (; row + LANES <= rows; row += LANES)
-#pragma GCC unroll 4
-			for (size_t lane = 0; lane < LANES; lane++)
-				lanes[(size_t)groups[row + lane] * LANES + lane]++;
-		for (size_t i = 0; i < (size_t)batch->count * LANES; i++)
-			counts[i / LANES] += lanes[i];
-	}
-	for (; row < rows; row++)
-		counts[groups[row]]++;
+	if (batch->weights != NULL)
+		for (size_t row = 0; row < block->rows; row++)
+			counts[batch_group(batch, row)] += (uint64_t)batch->weights[row];
+	else if (batch->groups != NULL)
+		codes_count(&block->arena, batch->groups, block->rows, batch->count, counts);
+	else
+		counts[0] += block->rows;
 }

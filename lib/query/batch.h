@@ -8,13 +8,16 @@ struct batch {
 	struct block *block;
 	uint32_t count; /* of groups, which are numbered in order of first appearance */
 	const uint32_t *groups; /* by row; null if there is only one */
+	const int64_t *weights; /* by row: how many it stands for; null if each is one */
 };
 
-/* All the block's rows, which must not be none, in one group. */
-static inline struct batch
-batch_of(struct block *block)
+/* All the block's rows in one group. */
+struct batch batch_of(struct block *);
+
+static inline int64_t
+batch_weight(const struct batch *batch, size_t row)
 {
-	return (struct batch){ block, 1, NULL };
+	return batch->weights != NULL ? batch->weights[row] : 1;
 }
 
 static inline uint32_t

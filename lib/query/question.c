@@ -166,8 +166,8 @@ question_answer(const struct question *question, struct source *input, struct er
 
 	if (!drain(input, grouping_rows_sink(groups), error) ||
 	    (question->filled != NO_KEY && !question_fill(question, groups, error)) ||
-	    !pour(grouping_answers(groups), step_filter(question->having, false),
-		ordering_sink(ordering), error)) {
+	    !pour(grouping_answers(groups), step_filter(question->having), ordering_sink(ordering),
+		error)) {
 		source_free(answer);
 		answer = NULL;
 	} else if (question->with_other) {

@@ -3,13 +3,7 @@
 #include "base/stats.h"
 
 static enum flow
-filter(void *context, struct block *block, struct error *error)
-{
-	return flow_if(context == NULL || expr_filter(context, block, error));
-}
-
-static enum flow
-filter_input(void *context, struct block *block, struct error *error)
+skip(void *context, struct block *block, struct error *error)
 {
 	if (block->rows > 0 && context != NULL && !expr_may_match(context, block)) {
 		stats.blocks_skipped++;
@@ -17,14 +11,42 @@ filter_input(void *context, struct block *block, struct error *error)
 	}
 	stats.blocks_read += block->rows > 0;
 	stats.rows += block->rows;
-	return filter(context, block, error);
+	return FLOW_ON;
 }
 
 struct step
-step_filter(const struct expr *condition, bool of_input)
+step_skip(const struct expr *condition)
+{
+	return (struct step){ .run = skip, .context = (void *)condition };
+}
+
+static enum flow
+filter(void *context, struct block *block, struct error *error)
+{
+	return flow_if(expr_filter(context, block, error));
+}
+
+struct step
+step_filter(const struct expr *condition)
 {
 	return (
-	    struct step){ .run = of_input ? filter_input : filter, .context = (void *)condition };
+	    struct step){ .run = condition != NULL ? filter : NULL, .context = (void *)condition };
+}
+
+static enum flow
+condense(void *context, struct block *block, struct error *error)
+{
+	if (block->is_condensed)
+		return FLOW_ON;
+	const bool good = block_condense(block, context, error);
+	stats.blocks_counted += block->is_condensed;
+	return flow_if(good);
+}
+
+struct step
+step_condense(const char *column)
+{
+	return (struct step){ .run = condense, .context = (void *)column };
 }
 
 static enum flow

@@ -7,9 +7,11 @@
 
 #define NO_LIMIT UINT64_MAX
 
-/* A null condition keeps everything. It counts blocks and rows for --stats if it is of the input.
- */
-struct step step_filter(const struct expr *condition, bool of_input);
+/* A null condition keeps everything. Skipping goes by summaries alone, and counts for --stats. */
+struct step step_skip(const struct expr *condition);
+struct step step_filter(const struct expr *condition);
+/* See block_condense. */
+struct step step_condense(const char *column);
 struct step step_project(const struct terms *);
 /* Ends the run once that many rows have passed. */
 struct step step_limit(uint64_t rows);

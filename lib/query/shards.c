@@ -2,6 +2,8 @@
 
 #include "base/hash.h"
 
+enum { AHEAD = 8 };
+
 struct interning {
 	struct shards *shards;
 	const struct bytes *texts;
@@ -50,7 +52,6 @@ shards_visit(struct shards *shards, struct arena *arena, const uint32_t *ids, ui
 static void
 intern_items(void *context, uint32_t number, const uint32_t *items, size_t count)
 {
-	enum { AHEAD = 8 };
 	const struct interning *job = context;
 	struct shard *shard = &job->shards->list[number];
 	struct dict *dict = &shard->dict;
@@ -65,8 +66,8 @@ intern_items(void *context, uint32_t number, const uint32_t *items, size_t count
 			    dict_likely_value(dict, job->hashes[items[i + (size_t)2 * AHEAD]]));
 			const struct bytes *likely =
 			    dict_likely_value(dict, job->hashes[items[i + AHEAD]]);
-			__builtin_prefetch(likely != NULL ? likely->data : NULL);
-			__builtin_prefetch(job->texts[items[i + AHEAD]].data);
+			prefetch_text(*likely);
+			prefetch_text(job->texts[items[i + AHEAD]]);
 		}
 		job->ids[items[i]] |=
 		    dict_intern_hashed(dict, job->texts[items[i]], job->hashes[items[i]]);
@@ -86,6 +87,8 @@ shards_intern(struct shards *shards, struct arena *arena, const struct bytes *te
 	struct interning job = { shards, texts, hashes, ids, then, context };
 
 	for (uint32_t i = 0; i < count; i++) {
+		if (i + AHEAD < count)
+			prefetch_text(texts[i + AHEAD]);
 		const uint64_t hash = hash_bytes(texts[i]);
 
 		hashes[i] = (uint32_t)hash;

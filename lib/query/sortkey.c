@@ -101,6 +101,26 @@ rank_of_number(struct decimal number)
 	return (uint64_t)(MIN(MAX(number.units, -rank_reach), rank_reach) + rank_reach + 1);
 }
 
+static void
+rank_numbers(const struct values *values, uint64_t inverted, uint64_t *ranks)
+{
+	const int64_t factor = powers_of_ten[RANK_SCALE - values->scale],
+		      reach = rank_reach / factor;
+
+	for (size_t code = 0, count = values->count; code < count; code++) {
+		const int64_t number = values->numbers[code];
+
+		if (number >= -reach && number <= reach)
+			ranks[code] = (uint64_t)(number * factor + rank_reach + 1) ^ inverted;
+		else
+			ranks[code] =
+			    (number != NUMBER_MISSING
+				    ? rank_of_number((struct decimal){ number, values->scale })
+				    : 0) ^
+			    inverted;
+	}
+}
+
 static uint64_t
 rank_of_text(struct bytes text)
 {
@@ -118,6 +138,10 @@ sortranks_of(struct arena *arena, const struct values *values, bool is_time, boo
 	char scratch[VALUE_MOST_BYTES];
 	struct decimal number;
 
+	if (values->form == (is_time ? FORM_TIME : FORM_NUMBER) && values->scale <= RANK_SCALE) {
+		rank_numbers(values, descending ? UINT64_MAX : 0, ranks);
+		return ranks;
+	}
 	for (uint32_t code = 0; code < values->count; code++) {
 		const uint64_t rank = value_is_missing(values, code) ? 0
 		    : read_quantity(values, code, is_time, &number)

@@ -146,7 +146,6 @@ grouping_spill(struct grouping *grouping)
 			tally_forget_ranks(grouping->tallies[i]);
 	threads_for_each(SHARDS, spill_shard, grouping);
 	grouping_forget(grouping);
-	memory_give_back();
 }
 
 bool

@@ -4,6 +4,7 @@
 
 #include "block/numbers.h"
 #include "stream/fields.h"
+#include "stream/tokens.h"
 
 enum { MOST_ANCESTORS = 8, MOST_HIDDEN_COLUMNS = 64 };
 
@@ -94,22 +95,48 @@ are_times_in_range(const struct values *values)
 }
 
 static bool
-load_packed(struct block *block, struct column *column, struct error *error)
+load_list(struct arena *arena, const struct stored_column *encoded, struct values *values,
+    struct error *error)
 {
-	struct stored_column *encoded = column->encoded;
 	const struct layout *layout = &encoded->layout;
 	const struct list_codec *codec = list_codec(layout->list_encoding);
-	struct values *values = &column->values;
 	struct bytes data;
 
-	if (!load_codes(&block->arena, encoded, 0, error) ||
-	    !fetch_part(encoded->stored, &block->arena, &layout->list, &data, error))
+	if (!fetch_part(encoded->stored, arena, &layout->list, &data, error))
 		return false;
 	*values = layout->values;
 	return (codec->holds_text == (values->form == FORM_TEXT) &&
-		   codec->decode(&block->arena, data, values) &&
+		   codec->decode(arena, data, values) &&
 		   (values->form != FORM_TIME || are_times_in_range(values))) ||
 	    refuse(encoded->stored, layout->list.offset, "bad values", error);
+}
+
+static bool
+load_packed(struct block *block, struct column *column, struct error *error)
+{
+	return load_codes(&block->arena, column->encoded, 0, error) &&
+	    load_list(&block->arena, column->encoded, &column->values, error);
+}
+
+static bool
+load_counts(struct block *block, struct column *column, const int64_t **counts, struct error *error)
+{
+	const struct stored_column *encoded = column->encoded;
+	const struct layout *layout = &encoded->layout;
+	const uint32_t rows = encoded->stored->rows;
+	uint64_t *tokens = ARENA_ARRAY(&block->arena, uint64_t, layout->values.count), total = 0;
+	struct bytes data;
+
+	if (!fetch_part(encoded->stored, &block->arena, &layout->counts, &data, error) ||
+	    !load_list(&block->arena, encoded, &column->values, error))
+		return false;
+	const bool whole = tokens_read_wide(data, layout->values.count, tokens);
+	for (uint32_t code = 0; whole && code < layout->values.count; code++)
+		total += tokens[code] - 1 < rows ? tokens[code] : UINT32_MAX;
+	column->values.codes = NULL;
+	*counts = (const int64_t *)tokens;
+	return (whole && total == rows) ||
+	    refuse(encoded->stored, layout->counts.offset, "bad counts", error);
 }
 
 static size_t
@@ -152,9 +179,12 @@ decode_directory(
 			return false;
 		column->stored_bytes = place_part(stored, &layout->list);
 		column->stored_bytes += place_part(stored, &layout->codes);
+		column->stored_bytes += place_part(stored, &layout->counts);
 		stored->columns[i].stored = stored;
 		column->encoded = &stored->columns[i];
 		column->decode = load_packed;
+		column->decode_counts =
+		    layout->counts.size > 0 && directory_uses_summaries() ? load_counts : NULL;
 	}
 	stored->nasides = wire_count(&wire, UINT32_MAX);
 	directory_read_part(&wire, &stored->asides);

@@ -79,6 +79,12 @@ directory_add_column(struct buffer *out, const struct column *column)
 	buffer_free(&range);
 }
 
+bool
+directory_uses_summaries(void)
+{
+	return getenv("LOGCOL_NO_SKIP") == NULL;
+}
+
 static bool
 read_range(struct bytes data, struct summary *summary)
 {
@@ -109,7 +115,7 @@ directory_read_column(struct wire *wire, struct block *block)
 		wire->bad |= kind == SUMMARY_RANGE && !read_range(data, &column->summary);
 	}
 	/* So that answers can be compared with those that no summary had a part in. */
-	if (getenv("LOGCOL_NO_SKIP") != NULL)
+	if (!directory_uses_summaries())
 		column->summary = (struct summary){ 0 };
 	return column;
 }
@@ -151,6 +157,7 @@ directory_add_layout(struct buffer *out, const struct layout *layout)
 	wire_add_varint(out, layout->parent);
 	directory_add_part(out, &layout->list);
 	directory_add_part(out, &layout->codes);
+	directory_add_part(out, &layout->counts);
 }
 
 void
@@ -169,4 +176,5 @@ directory_read_layout(struct wire *wire, struct layout *layout, uint32_t rows)
 	layout->parent = wire_count(wire, UINT32_MAX);
 	directory_read_part(wire, &layout->list);
 	directory_read_part(wire, &layout->codes);
+	directory_read_part(wire, &layout->counts);
 }

@@ -31,6 +31,7 @@ struct layout {
 	enum codes_encoding codes_encoding;
 	uint32_t parent; /* its place in the block, for CODES_PREDICTED */
 	struct part list, codes;
+	struct part counts; /* of each value's rows, as tokens; may be left empty */
 };
 
 void record_add(struct buffer *, enum member_kind, struct bytes body);
@@ -38,6 +39,9 @@ void record_add(struct buffer *, enum member_kind, struct bytes body);
 size_t record_size(struct bytes start);
 MUST_USE bool record_parse(
     struct bytes whole, enum member_kind *, struct bytes *body, struct error *);
+
+/* False under LOGCOL_NO_SKIP, so that tests can compare answers with and without them. */
+bool directory_uses_summaries(void);
 
 /* The rows and flags, which begin both a directory and the note of a member of lines. */
 void directory_add_rows(struct buffer *, uint32_t rows, bool live);

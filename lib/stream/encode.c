@@ -2,6 +2,7 @@
 
 #include "block/numbers.h"
 #include "stream/plan.h"
+#include "stream/tokens.h"
 
 /* Codes of ids in a dictionary can stand for far more text than a block of a log. */
 enum { LINES_MOST_BYTES = 64 << 20 };
@@ -28,6 +29,18 @@ add_part(struct packer *packer, int level)
 	part.member_size = (uint32_t)(packer->members.size - start);
 	packer->content.size = 0;
 	return part;
+}
+
+static void
+add_counts(struct buffer *out, struct block *block, const struct values *values)
+{
+	uint64_t *counts = ARENA_ZEROS(&block->arena, uint64_t, values->count);
+	struct token_writer writer = tokens_begin(out, values->count, 2);
+
+	codes_count(&block->arena, values->codes, block->rows, values->count, counts);
+	for (uint32_t code = 0; code < values->count; code++)
+		token_put(&writer, counts[code]);
+	buffer_keep(out, (char *)writer.further);
 }
 
 static void
@@ -66,6 +79,9 @@ encode_packed(struct buffer *out, struct block *block, int level)
 		codes_encode(&packer.content, layout->codes_encoding, &layout->values,
 		    predicted ? &layouts[layout->parent].values : NULL, block->rows);
 		layout->codes = add_part(&packer, token_level);
+		if (plan_wants_counts(block, block->columns[i], layout))
+			add_counts(&packer.content, block, &layout->values);
+		layout->counts = add_part(&packer, token_level);
 		directory_add_column(&body, block->columns[i]);
 		directory_add_layout(&body, layout);
 	}

@@ -5,6 +5,7 @@
 
 enum {
 	SAMPLE_ROWS = 32768,
+	COUNT_FROM_ROWS = 1024,
 	SORT_FROM_COUNT = 512, /* fewer values lie within deflate's reach of each other anyway */
 	SORT_FROM_BYTES = 20, /* shorter values do not share enough to pay for their ranks */
 };
@@ -132,4 +133,17 @@ plan_block(struct block *block, int level)
 		if (layouts[i].codes_encoding != CODES_NONE)
 			plan_codes(block, layouts, i, anchor_places);
 	return layouts;
+}
+
+bool
+plan_wants_counts(
+    const struct block *block, const struct column *column, const struct layout *layout)
+{
+	const struct values *values = &layout->values;
+
+	if (column->hidden || layout->codes_encoding == CODES_NONE || block->rows < COUNT_FROM_ROWS)
+		return false;
+	/* Counts of many long texts take room, and save little beside reading the texts. */
+	return values->count < LEAD_OF_TWO || layout->list_encoding == LIST_PLANES ||
+	    layout->list_encoding == LIST_ADDRESSES;
 }

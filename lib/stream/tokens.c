@@ -1,65 +1,145 @@
 #include "stream/tokens.h"
 
+#include "base/scan.h"
+
 /* What a first byte says, as a table: token lengths mix too freely for branches. */
 struct lead {
 	uint32_t least;
 	uint8_t size, shift;
 };
 
-#define FURTHER(byte) (((byte) >= LEAD_OF_TWO) + ((byte) >= LEAD_OF_THREE))
-#define LEAST(byte)                                                                                \
-	((byte) < LEAD_OF_TWO            ? (byte)                                                  \
-		: (byte) < LEAD_OF_THREE ? LEAD_OF_TWO + ((byte)-LEAD_OF_TWO) * 256                \
-					 : LEAST_OF_THREE + ((byte)-LEAD_OF_THREE) * 65536)
-
 static void
 fill_leads(struct lead leads[256])
 {
-	for (int byte = 0; byte < 256; byte++)
-		leads[byte] = (struct lead){ (uint32_t)LEAST(byte), (uint8_t)FURTHER(byte),
-			(uint8_t)(16 - 8 * FURTHER(byte)) };
+	for (uint32_t byte = 0; byte < 256; byte++) {
+		if (byte < LEAD_OF_TWO)
+			leads[byte] = (struct lead){ byte, 0, 16 };
+		else if (byte < LEAD_OF_THREE)
+			leads[byte] =
+			    (struct lead){ LEAD_OF_TWO + ((byte - LEAD_OF_TWO) << 8), 1, 8 };
+		else
+			leads[byte] =
+			    (struct lead){ LEAST_OF_THREE + ((byte - LEAD_OF_THREE) << 16), 2, 0 };
+	}
 }
 
-/* Exactly one of narrow and wide is null, and known to be so where this is inlined. */
-__attribute__((always_inline)) static inline bool
-read_tokens(struct bytes data, uint32_t count, uint32_t *narrow, uint64_t *wide)
+/* How far reading has come. Exactly one of narrow and wide is null. */
+struct reading {
+	struct bytes data;
+	size_t count, done, at;
+	uint32_t *narrow;
+	uint64_t *wide;
+};
+
+static void
+read_singly(struct reading *reading, const struct lead *leads, size_t until)
 {
-	const uint8_t *firsts = (const uint8_t *)data.data;
-	struct lead leads[256];
-	size_t at = count;
+	const struct bytes data = reading->data;
+	const uint8_t *bytes = (const uint8_t *)data.data;
+	size_t i = reading->done, at = reading->at;
 
-	fill_leads(leads);
-	for (size_t i = 0; i < count && at <= data.size; i++) {
-		const struct lead lead = leads[firsts[i]];
+	for (; i < until && at <= data.size; i++) {
+		const struct lead lead = leads[bytes[i]];
 		uint64_t token =
-		    lead.least + ((uint32_t)(firsts[at] << 8 | firsts[at + 1]) >> lead.shift);
+		    lead.least + ((uint32_t)(bytes[at] << 8 | bytes[at + 1]) >> lead.shift);
 
-		if (firsts[i] != LEAD_OF_VARINT) {
+		if (bytes[i] != LEAD_OF_VARINT) {
 			at += lead.size;
 		} else {
-			struct wire wire = { bytes_after(data, at), wide == NULL };
+			struct wire wire = { bytes_after(data, at), reading->wide == NULL };
 
 			token = wire_varint(&wire);
 			at = wire.bad ? SIZE_MAX : data.size - wire.rest.size;
 		}
-		if (wide != NULL)
-			wide[i] = token;
+		if (reading->wide != NULL)
+			reading->wide[i] = token;
 		else
-			narrow[i] = (uint32_t)token;
+			reading->narrow[i] = (uint32_t)token;
 	}
-	return at == data.size;
+	reading->done = i;
+	reading->at = at;
+}
+
+#ifdef WITH_AVX2
+#include <immintrin.h>
+
+/* Eight at a time, until one is a varint: a shuffle deals out the further bytes. */
+WITH_AVX2 static void
+read_by_eights(struct reading *shared)
+{
+	const struct reading reading = *shared;
+	const char *bytes = reading.data.data;
+	size_t i = reading.done, at = reading.at;
+
+	for (; i + 8 <= reading.count && at <= reading.data.size; i += 8) {
+		const __m128i firsts = _mm_loadl_epi64((const void *)(bytes + i));
+		const __m128i ordered = _mm_xor_si128(firsts, _mm_set1_epi8(INT8_MIN));
+		const __m128i two =
+		    _mm_cmpgt_epi8(ordered, _mm_set1_epi8(LEAD_OF_TWO - 1 + INT8_MIN));
+		const __m128i three =
+		    _mm_cmpgt_epi8(ordered, _mm_set1_epi8(LEAD_OF_THREE - 1 + INT8_MIN));
+
+		if (_mm_movemask_epi8(_mm_cmpeq_epi8(ordered, _mm_set1_epi8(INT8_MAX))) != 0)
+			break;
+		/* The product holds in each byte the sum of the sizes up to it. */
+		const uint64_t ends =
+		    (uint64_t)_mm_cvtsi128_si64(_mm_abs_epi8(_mm_add_epi8(two, three))) *
+		    (UINT64_MAX / 255);
+		const __m128i last =
+		    _mm_sub_epi8(_mm_cvtsi64_si128((int64_t)ends), _mm_set1_epi8(1));
+		const __m128i further = _mm_loadu_si128((const void *)(bytes + at));
+		const __m128i low = _mm_blendv_epi8(firsts, _mm_shuffle_epi8(further, last), two);
+		const __m128i middle =
+		    _mm_blendv_epi8(_mm_subs_epu8(firsts, _mm_set1_epi8((char)LEAD_OF_TWO)),
+			_mm_shuffle_epi8(further, _mm_sub_epi8(last, _mm_set1_epi8(1))), three);
+		const __m128i high = _mm_subs_epu8(firsts, _mm_set1_epi8((char)LEAD_OF_THREE));
+		const __m128i least =
+		    _mm_unpacklo_epi8(_mm_and_si128(two, _mm_set1_epi8((char)LEAD_OF_TWO)),
+			_mm_and_si128(three, _mm_set1_epi8(LEAD_OF_THREE - LEAD_OF_TWO)));
+		const __m256i tokens = _mm256_add_epi32(
+		    _mm256_add_epi32(_mm256_cvtepu16_epi32(_mm_unpacklo_epi8(low, middle)),
+			_mm256_cvtepu16_epi32(least)),
+		    _mm256_slli_epi32(_mm256_cvtepu8_epi32(high), 16));
+
+		at += ends >> 56;
+		if (reading.wide == NULL) {
+			_mm256_storeu_si256((void *)(reading.narrow + i), tokens);
+			continue;
+		}
+		_mm256_storeu_si256((void *)(reading.wide + i),
+		    _mm256_cvtepu32_epi64(_mm256_castsi256_si128(tokens)));
+		_mm256_storeu_si256((void *)(reading.wide + i + 4),
+		    _mm256_cvtepu32_epi64(_mm256_extracti128_si256(tokens, 1)));
+	}
+	shared->done = i;
+	shared->at = at;
+}
+#endif
+
+static bool
+read_tokens(struct reading reading)
+{
+	struct lead leads[256];
+
+	fill_leads(leads);
+	while (reading.done < reading.count && reading.at <= reading.data.size) {
+#ifdef WITH_AVX2
+		if (scan_is_vectorised())
+			read_by_eights(&reading);
+#endif
+		read_singly(&reading, leads, MIN(reading.done + 8, reading.count));
+	}
+	return reading.at == reading.data.size;
 }
 
 bool
 tokens_read_narrow(struct bytes data, uint32_t count, uint32_t *tokens)
 {
-	return read_tokens(data, count, tokens, NULL);
+	return read_tokens((struct reading){ data, count, 0, count, tokens, NULL });
 }
 
 bool
 tokens_read_wide(struct bytes data, uint32_t count, uint64_t *tokens)
 {
-	if (tokens == NULL)
-		__builtin_unreachable();
-	return read_tokens(data, count, NULL, tokens);
+	return read_tokens((struct reading){ data, count, 0, count, NULL, tokens });
 }
