@@ -179,6 +179,8 @@ cli_start(const struct program *program, int argc, char *argv[])
 		print_and_exit(options_help(program));
 	if (cli_option(&cli, OPTION_VERSION) != NULL)
 		print_and_exit(memory_printf("%s (logcol) %s\n", program->name, LOGCOL_VERSION));
+	if (cli_option(&cli, OPTION_FORMATS) != NULL)
+		print_and_exit(program->list_formats());
 	const bool opened = destination_open(&cli, &clash);
 	cli_insist(parsed, &misuse);
 	cli_insist(opened, &clash);

@@ -12,7 +12,14 @@ static const struct {
 	char letter;
 	const char *name, *argument, *help;
 } table[OPTION_COUNT] = {
-	[OPTION_FORMAT] = { 'f', "format", "FORMAT", "the logs' format: combined or common" },
+	[OPTION_FORMAT] = { 'f', "format", "FORMAT",
+	    "a name, a LogFormat or log_format, or regex:PATTERN" },
+	[OPTION_FORMATS] = { 0, "formats", NULL, "list the formats that have names" },
+	[OPTION_TIME_FORMAT] = { 0, "time-format", "FMT",
+	    "how times are spelled, as for strptime" },
+	[OPTION_INPUT_ZONE] = { 0, "input-tz", "ZONE",
+	    "zone of logged times that have none (UTC)" },
+	[OPTION_FILES_FROM] = { 0, "files-from", "FILE", "read the logs that FILE lists too" },
 	[OPTION_STRICT] = { 0, "strict", NULL, "fail if any line is rejected" },
 	[OPTION_KEEP_GOING] = { 0, "keep-going", NULL, "finish however many lines are rejected" },
 	[OPTION_LIVE] = { 0, "live", NULL, "pass rows on as they come, as from tail -F" },

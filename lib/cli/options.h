@@ -10,6 +10,10 @@
 /* In the order of --help. */
 enum option_id {
 	OPTION_FORMAT,
+	OPTION_FORMATS,
+	OPTION_TIME_FORMAT,
+	OPTION_INPUT_ZONE,
+	OPTION_FILES_FROM,
 	OPTION_STRICT,
 	OPTION_KEEP_GOING,
 	OPTION_LIVE,
@@ -55,6 +59,9 @@ enum option_id {
 #define TAKES_FILTERS (TAKES(WHERE) | TAKES(SINCE) | TAKES(UNTIL) | TAKES(VARIABLE) | TAKES(ZONE))
 #define TAKES_ORDER (TAKES(SORT) | TAKES(LIMIT) | TAKES(PER) | TAKES(MEMORY))
 #define TAKES_GROUPS (TAKES(KEYS) | TAKES(HAVING) | TAKES(FILL) | TAKES(OTHER) | TAKES_ORDER)
+#define TAKES_LOG_OPTIONS                                                                          \
+	(TAKES(FORMAT) | TAKES(TIME_FORMAT) | TAKES(INPUT_ZONE) | TAKES(FILES_FROM) |              \
+	    TAKES(STRICT) | TAKES(KEEP_GOING))
 #define TAKES_TEXT_IN (TAKES(HEADER_IN) | TAKES(SEPARATOR))
 #define TAKES_FOLDER (TAKES(DIRECTORY) | TAKES(DICT))
 #define TAKES_FORMATS                                                                              \
@@ -72,6 +79,7 @@ struct program {
 	const char *examples; /* lines of shell */
 	uint64_t options; /* besides -o, -j, --stats, --help and --version */
 	enum program_output output;
+	char *(*list_formats)(void); /* for --formats; to be freed */
 };
 
 struct given_option {

@@ -47,11 +47,15 @@ filler_size(struct bytes text)
 static void
 reject(struct parser *parser, struct bytes line, size_t filler)
 {
-	if (parser->counts->rejected++ == 0)
-		error_format(&parser->counts->first_rejected, 1,
-		    "%s: line %" PRIu64 ": at byte %zu, expected %s", parser->passage->name,
-		    parser->passage->lines_before + parser->nlines,
+	struct error error;
+
+	if (parser->counts->rejected++ == 0) {
+		error_format(&error, 1, "%s: line %" PRIu64 ": at byte %zu, expected %s",
+		    parser->passage->name, parser->passage->lines_before + parser->nlines,
 		    filler + parser->matcher.failed_at + 1, parser->matcher.expected);
+		parser->counts->first_rejected =
+		    arena_string(&parser->block->arena, bytes_of(error.text));
+	}
 	set_aside(parser, ASIDE_REJECTED, line);
 }
 
@@ -118,14 +122,16 @@ fields_with_extras(struct arena *arena, const struct format *format)
 	return fields;
 }
 
-void
-parse_passages(struct block *block, const struct format *format, const struct passage *passages,
-    size_t count, struct line_counts *counts)
+enum flow
+parse_claim(struct block *block, struct error *error)
 {
+	struct claim *claim = block->unfilled;
+	const struct passage *passages = claim->passages;
+	const size_t count = claim->npassages;
+	const struct format *format = &format_combined;
 	struct arena *arena = &block->arena;
 	struct parser parser = { .block = block,
-		.matcher = { .format = format, .last_time = BYTES("") },
-		.counts = counts };
+		.matcher = { .format = format, .last_time = BYTES("") } };
 	struct bytes *files = ARENA_ARRAY(arena, struct bytes, count);
 	uint32_t nlines = 0, nfiles = 0;
 
@@ -134,10 +140,18 @@ parse_passages(struct block *block, const struct format *format, const struct pa
 	uint32_t *file_codes = ARENA_ARRAY(arena, uint32_t, nlines);
 	gather_begin(&parser.gather, block, fields_with_extras(arena, format),
 	    format->nfields + MOST_EXTRA_FIELDS, nlines);
+	claim->parts = ARENA_ARRAY(arena, struct log_part, count);
 	for (size_t i = 0; i < count; i++) {
 		const uint32_t first = block->rows;
+		struct log_part *part = &claim->parts[claim->nparts++];
 
+		*part = (struct log_part){ passages[i].cookie, first, .first_aside = parser.nasides,
+			.is_last = passages[i].is_last, .failure = passages[i].failure };
+		parser.counts = &part->counts;
 		parse_passage(&parser, &passages[i]);
+		part->counts.rows = part->rows = block->rows - first;
+		part->counts.lines = passages[i].nlines;
+		part->nasides = parser.nasides - part->first_aside;
 		for (uint32_t row = first; row < block->rows; row++)
 			file_codes[row] = nfiles;
 		if (block->rows > first)
@@ -152,8 +166,7 @@ parse_passages(struct block *block, const struct format *format, const struct pa
 		asides[i] = parser.asides[i];
 	block->asides = asides;
 	block->nasides = parser.nasides;
-	counts->lines += nlines;
-	counts->rows += block->rows;
 	free(parser.asides);
 	matcher_free(&parser.matcher);
+	return FLOW_ON;
 }

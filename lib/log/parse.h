@@ -2,24 +2,47 @@
 #ifndef LOGCOL_LOG_PARSE_H
 #define LOGCOL_LOG_PARSE_H
 
-#include "block/block.h"
-#include "log/format.h"
+#include "log/logs.h"
 
-/* Lines of one file that lie together in a block's input. */
+/* Lines of one input and one format that lie together in a block's input. */
 struct passage {
-	const char *file, *name; /* as the user named it, or empty for stdin; and for messages */
+	const char *file, *name; /* for the column, and for messages */
+	void *cookie;
+	const struct format *format; /* may be null if there are no lines */
+	bool fits_nothing;
 	uint64_t lines_before;
 	size_t start, size;
 	uint32_t nlines;
+	bool is_last; /* of its input */
+	const char *failure;
 };
 
-struct line_counts {
-	uint64_t lines, rows, rejected, comments;
-	struct error first_rejected;
+/* What a block is filled from, more than once if it would have too many cells. */
+struct claim {
+	struct catalog *catalog;
+	struct arena arena;
+	size_t npassages, ndone;
+	struct passage *passages;
+	bool is_first; /* of the run */
+
+	/* Of the latest fill, with the counts of that alone. */
+	size_t nparts;
+	struct log_part *parts;
 };
 
-/* Fills the block from the passages of its input, and adds to the counts. */
-void parse_passages(struct block *, const struct format *, const struct passage *, size_t count,
-    struct line_counts *);
+#define TOO_MANY_COLUMNS                                                                           \
+	"more than 4096 columns, as where ids are used for keys; reshape the JSON first"
+
+static inline void
+line_counts_add(struct line_counts *counts, struct line_counts more)
+{
+	counts->lines += more.lines;
+	counts->rows += more.rows;
+	counts->rejected += more.rejected;
+	counts->comments += more.comments;
+}
+
+/* A block's fill, for which a claim is what is unfilled. */
+enum flow parse_claim(struct block *, struct error *);
 
 #endif

@@ -1,87 +1,147 @@
-/* Reading logs, and judging how many of their lines were rejected. */
+/* Cutting logs into claims, and counting their lines. */
 #include <inttypes.h>
 
+#include "base/scan.h"
 #include "base/stats.h"
-#include "log/logs.h"
+#include "log/format.h"
 #include "log/parse.h"
 #include "stream/lines.h"
-#include "stream/unpack.h"
+
+/* An input starts only in a block with this much room, so that its format shows at once. */
+enum { ROOM_LINES = 256, ROOM_BYTES = 1 << 20 };
 
 struct log_source {
 	struct source source;
 	struct log_options options;
-	char *const *paths;
-	size_t count, current;
-	struct line_reader lines; /* its reader is null between files */
-	bool any_block;
-	struct line_counts counts;
-};
+	struct log_feed feed;
 
-struct claim {
-	const struct format *format;
-	size_t count;
-	struct passage *passages;
-	struct line_counts counts;
+	/* For claims. */
+	struct log_input input;
+	char *file;
+	struct line_reader lines; /* its reader is null between inputs */
+	struct recognition known;
+	bool any_block, is_exhausted;
+
+	/* For the step that counts. */
+	struct line_counts counts; /* of the input at hand */
+	char *first_rejected;
 };
 
 static void
 free_claim(void *held)
 {
-	free(((struct claim *)held)->passages);
-	free(held);
+	struct claim *claim = held;
+
+	arena_free(&claim->arena);
+	free(claim->passages);
+	free(claim);
 }
 
 static enum flow
-fill(struct block *block, struct error *error)
+open_next(struct log_source *self, struct error *error)
 {
-	struct claim *claim = block->unfilled;
+	self->input = (struct log_input){ 0 };
+	const enum flow flow = self->feed.next(self->feed.context, &self->input, error);
 
-	parse_passages(block, claim->format, claim->passages, claim->count, &claim->counts);
+	self->is_exhausted = flow != FLOW_ON;
+	if (self->is_exhausted)
+		return flow;
+	free(self->file);
+	self->file = memory_string(bytes_of(self->input.file));
+	self->lines = (struct line_reader){ self->input.reader, self->options.live, .holes = true };
+	self->known = (struct recognition){ 0 };
 	return FLOW_ON;
 }
 
+static void
+skip_lines(struct passage *passage, const char *input, uint64_t skipped_lines)
+{
+	struct bytes rest = { input + passage->start, passage->size };
+
+	for (; passage->lines_before < skipped_lines && rest.size > 0; passage->lines_before++) {
+		if (passage->nlines == 0) {
+			rest = bytes_after(rest, rest.size);
+			break;
+		}
+		bytes_cut(&rest, '\n');
+		passage->nlines--;
+	}
+	passage->start += passage->size - rest.size;
+	passage->size = rest.size;
+}
+
+/* Gives the number of lines in those that it added. */
+static uint32_t
+add_passages(struct log_source *self, struct block *block, struct claim *claim, struct passage all)
+{
+	uint32_t nlines = 0;
+
+	do {
+		struct bytes text = { buffer_bytes(&block->input).data + all.start, all.size };
+		struct passage passage = all;
+
+		text.size = passage.size =
+		    catalog_recognize(self->options.catalog, &self->known, text);
+		if (passage.size < all.size) {
+			passage.nlines = (uint32_t)scan->count(text, '\n', '\n');
+			passage.is_last = false;
+		}
+		passage.format = self->known.format;
+		passage.fits_nothing = self->known.fits_nothing;
+		all.start += passage.size;
+		all.size -= passage.size;
+		all.lines_before += passage.nlines;
+		all.nlines -= passage.nlines;
+		skip_lines(&passage, buffer_bytes(&block->input).data, self->input.skipped_lines);
+		nlines += passage.nlines;
+		if (passage.size > 0 || passage.is_last)
+			APPEND(claim->passages, claim->npassages) = passage;
+	} while (all.size > 0);
+	return nlines;
+}
+
+/* Gives false if the input failed, which its last passage then says. */
 static bool
-open_next(struct log_source *self, struct error *error)
+read_passages(struct log_source *self, struct block *block, struct claim *claim, uint32_t *nlines)
 {
 	struct line_reader *lines = &self->lines;
-	enum content content;
+	const size_t earlier = claim->npassages;
+	struct passage all = { .file = arena_string(&claim->arena, bytes_of(self->file)),
+		.name = arena_string(&claim->arena, bytes_of(lines->reader->name)),
+		.cookie = self->input.cookie,
+		.lines_before = lines->lines,
+		.start = block->input.size };
+	struct error error;
 
-	*lines = (struct line_reader){ reader_open(self->paths[self->current], error),
-		self->options.live, .holes = true };
-	stats.files++;
-	return lines->reader != NULL && reader_unpack(&lines->reader, false, &content, error) &&
-	    (content == CONTENT_TEXT ||
-		fail(error,
-		    "%s: is a column stream already; colcat prints it, and logjoin gives the log",
-		    lines->reader->name));
+	if (lines_read(lines, &block->input, LARGE_BLOCK_BYTES, self->options.block_lines - *nlines,
+		&error)) {
+		all.size = block->input.size - all.start;
+		all.nlines = (uint32_t)(lines->lines - all.lines_before);
+	} else {
+		all.failure = arena_string(&claim->arena, bytes_of(error.text));
+	}
+	all.is_last = lines->ended || all.failure != NULL;
+	*nlines += add_passages(self, block, claim, all);
+	if (claim->npassages == earlier || all.failure != NULL)
+		block->input.size = all.start;
+	if (all.is_last) {
+		reader_close(lines->reader);
+		lines->reader = NULL;
+	}
+	return all.failure == NULL;
 }
 
 static bool
-read_passage(struct log_source *self, struct block *block, struct claim *claim, uint32_t *nlines,
-    struct error *error)
+has_room(const struct log_source *self, const struct block *block, const struct claim *claim,
+    uint32_t nlines)
 {
-	struct line_reader *lines = &self->lines;
-	const char *path = self->paths[self->current];
-	const bool is_stdin = strcmp(path, "-") == 0;
+	const bool is_between = self->lines.reader == NULL;
 
-	if (lines->reader == NULL && !open_next(self, error))
-		return false;
-	struct passage passage = { is_stdin ? "" : path, is_stdin ? "standard input" : path,
-		lines->lines, .start = block->input.size };
-	if (!lines_read(lines, &block->input, LARGE_BLOCK_BYTES,
-		self->options.block_lines - *nlines, error))
-		return false;
-	passage.size = block->input.size - passage.start;
-	passage.nlines = (uint32_t)(lines->lines - passage.lines_before);
-	*nlines += passage.nlines;
-	if (passage.size > 0)
-		APPEND(claim->passages, claim->count) = passage;
-	if (lines->ended) {
-		reader_close(lines->reader);
-		lines->reader = NULL;
-		self->current++;
-	}
-	return true;
+	if (claim->npassages == 0)
+		return true;
+	return !self->options.live && claim->npassages < BLOCK_ROWS &&
+	    block->input.size + (is_between ? ROOM_BYTES : 0) < LARGE_BLOCK_BYTES &&
+	    nlines + (is_between ? ROOM_LINES : 0) < self->options.block_lines;
 }
 
 /* Small files share a block. */
@@ -93,83 +153,97 @@ next(struct source *source, struct block *block, struct error *error)
 	uint32_t nlines = 0;
 
 	block_hold(block, free_claim, claim);
-	while (self->current < self->count && block->input.size < LARGE_BLOCK_BYTES &&
-	    nlines < self->options.block_lines && !(self->options.live && nlines > 0))
-		if (!read_passage(self, block, claim, &nlines, error))
+	while (!self->is_exhausted && has_room(self, block, claim, nlines)) {
+		if (self->lines.reader == NULL && open_next(self, error) == FLOW_FAILED)
 			return FLOW_FAILED;
-	/* Even an empty log has columns. */
-	if (claim->count == 0 && self->any_block)
+		if (self->is_exhausted || !read_passages(self, block, claim, &nlines))
+			break;
+	}
+	/* Even a run with no log has columns. */
+	if (claim->npassages == 0 && self->any_block)
 		return FLOW_END;
+	claim->is_first = !self->any_block;
+	claim->catalog = self->options.catalog;
 	self->any_block = true;
-	claim->format = self->options.format;
 	block->live = self->options.live;
-	block->fill = fill;
+	block->fill = parse_claim;
 	block->unfilled = claim;
 	return FLOW_ON;
+}
+
+const struct log_part *
+log_parts(const struct block *block, size_t *count)
+{
+	const struct claim *claim = block->fill == parse_claim ? block->unfilled : NULL;
+
+	*count = claim != NULL ? claim->nparts : 0;
+	return claim != NULL ? claim->parts : NULL;
 }
 
 static enum flow
 count_lines(void *context, struct block *block, struct error *error)
 {
 	struct log_source *self = context;
-	const struct line_counts *more = &((const struct claim *)block->unfilled)->counts;
 	struct line_counts *counts = &self->counts;
+	size_t count;
+	struct log_part *parts = (struct log_part *)log_parts(block, &count);
 
-	if (counts->rejected == 0 && more->rejected > 0) {
-		counts->first_rejected = more->first_rejected;
-		if (self->options.strict && !self->options.keep_going)
-			return flow_if(fail(error, "%s; --strict allows no rejected line",
-			    more->first_rejected.text));
-		/* A live run may never come to its report. */
-		if (self->options.live)
-			notice("rejected: %s", more->first_rejected.text);
+	for (size_t i = 0; i < count; i++) {
+		const struct line_counts more = parts[i].counts;
+
+		stats.lines += more.lines;
+		stats.rejected += more.rejected;
+		stats.comments += more.comments;
+		if (counts->rejected == 0 && more.rejected > 0) {
+			free(self->first_rejected);
+			self->first_rejected = memory_string(bytes_of(more.first_rejected));
+		}
+		line_counts_add(counts, more);
+		parts[i].counts = *counts;
+		if (counts->rejected > 0)
+			parts[i].counts.first_rejected =
+			    arena_string(&block->arena, bytes_of(self->first_rejected));
+		if (parts[i].is_last)
+			*counts = (struct line_counts){ 0 };
 	}
-	stats.lines = counts->lines += more->lines;
-	stats.rejected = counts->rejected += more->rejected;
-	stats.comments = counts->comments += more->comments;
-	counts->rows += more->rows;
 	return FLOW_ON;
 }
 
-static bool
-judge(void *context, struct error *error)
+bool
+log_judge(const struct log_options *options, const struct line_counts *counts, struct error *error)
 {
-	const struct log_source *self = context;
-	const struct line_counts *counts = &self->counts;
-
-	if (counts->rejected > counts->rows && !self->options.keep_going)
-		return fail(error,
-		    "%" PRIu64 " of %" PRIu64
-		    " lines rejected, so this is no %s log; the first: %s\n"
-		    "to look at them: logsplit --keep-going LOG | logjoin --rejected",
-		    counts->rejected, counts->lines, self->options.format->name,
-		    counts->first_rejected.text);
-	if (counts->rejected > 0)
-		notice("%" PRIu64 " of %" PRIu64 " lines rejected; the first: %s", counts->rejected,
-		    counts->lines, counts->first_rejected.text);
-	return true;
+	if (options->keep_going || counts->rejected == 0)
+		return true;
+	if (options->strict)
+		return fail(error, "--strict allows no rejected line: %s", counts->first_rejected);
+	return counts->rejected <= counts->rows ||
+	    fail(error,
+		"%" PRIu64 " of %" PRIu64 " lines rejected; the first: %s\n"
+		"to look at them: logsplit --keep-going LOG | logjoin --rejected",
+		counts->rejected, counts->lines, counts->first_rejected);
 }
 
 static bool
 may_gain(const struct source *source, const char *name)
 {
-	const struct format *format = ((const struct log_source *)source)->options.format;
-
-	for (size_t i = 0; i < format->nfields; i++)
-		if (strcmp(name, format->fields[i].column) == 0)
-			return true;
-	return bytes_starts(bytes_of(name), BYTES(EXTRA_PREFIX));
+	return true;
 }
 
 static void
 free_source(struct source *source)
 {
-	reader_close(((struct log_source *)source)->lines.reader);
-	free(source);
+	struct log_source *self = (struct log_source *)source;
+
+	reader_close(self->lines.reader);
+	if (self->feed.free != NULL)
+		self->feed.free(self->feed.context);
+	free(self->file);
+	free(self->first_rejected);
+	free(self);
 }
 
 struct source *
-log_source(char *const *paths, size_t count, struct log_options options)
+log_source_fed(struct log_feed feed, struct log_options options)
 {
 	struct log_source *self = NEW(struct log_source);
 
@@ -177,10 +251,8 @@ log_source(char *const *paths, size_t count, struct log_options options)
 		.next = next, .may_gain = may_gain, .free = free_source, .is_live = options.live
 	};
 	self->options = options;
-	self->paths = paths;
-	self->count = count;
-	source_add_step(&self->source,
-	    (struct step){
-		.run = count_lines, .context = self, .in_order = true, .finish = judge });
+	self->feed = feed;
+	source_add_step(
+	    &self->source, (struct step){ .run = count_lines, .context = self, .in_order = true });
 	return &self->source;
 }
