@@ -25,7 +25,9 @@ LDLIBS = -ldeflate -lz -lzstd -lpcre2-8 -lbsd -lm
 BUILD_NEEDS = gcc:cc libc6-dev:stdio.h zlib1g-dev:zlib.h libpcre2-dev:pcre2.h \
 	libbsd-dev:bsd/stdlib.h libdeflate-dev:libdeflate.h libxxhash-dev:xxhash.h \
 	libzstd-dev:zstd.h
-TEST_PACKAGES = libcmocka-dev bats python3 zstd xz-utils mawk tzdata strace time binutils
+# gcc brings the sanitizers' libraries with it.
+TEST_PACKAGES = libcmocka-dev bats python3 gzip zstd xz-utils mawk tzdata strace time binutils \
+	procps
 LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc flake8 mypy
 
 PROGRAMS = $(sort $(basename $(notdir $(wildcard cmd/*.c))))
@@ -50,7 +52,7 @@ needs: | $(filter deps,$(MAKECMDGOALS))
 deps:
 	tests/tools/packages install $(BUILD_NEEDS) $(TEST_PACKAGES)
 
-lint-deps:
+lint-deps: | $(filter deps,$(MAKECMDGOALS))
 	tests/tools/packages install $(LINT_PACKAGES)
 
 $(BUILD)/obj/%.o: %.c Makefile | needs
@@ -98,7 +100,7 @@ test: all $(LOGGEN) $(UNIT_TESTS)
 	for test in $(UNIT_TESTS); do $$test || exit; done
 	$(ENVIRONMENT) bats tests/cli
 
-sanitize:
+sanitize: | needs
 	$(MAKE) BUILD=$(BUILD)/asan CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' \
 	    SANITIZER=address test
 	$(MAKE) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread' SANITIZER=thread test
@@ -112,7 +114,7 @@ bench: all $(LOGGEN)
 interop: all $(LOGGEN)
 	$(ENVIRONMENT) python3 tests/bench/bench.py --check
 
-lint:
+lint: | $(filter deps lint-deps,$(MAKECMDGOALS))
 	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all \
 	    $(patsubst $(BUILD)/%,$(BUILD)/strict/%,$(LOGGEN) $(UNIT_TESTS))
 	tests/tools/lint $(LANGUAGE)

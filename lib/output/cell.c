@@ -36,7 +36,7 @@ csv_cell(struct arena *arena, struct bytes text)
 	char *to = arena_reserve(arena, 2 * text.size + 3);
 	to = mempcpy(mempcpy(to, "\"", quote), "'", guard);
 	for (size_t i = 0; i < text.size; i++)
-		to = mempcpy(mempcpy(to, text.data + i, 1), "\"", text.data[i] == '"');
+		to = mempcpy(mempcpy(to, text.data + i, 1), "\"", (size_t)(text.data[i] == '"'));
 	return arena_keep(arena, mempcpy(to, "\"", quote));
 }
 
