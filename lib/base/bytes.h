@@ -142,4 +142,12 @@ bytes_cut(struct bytes *rest, char separator)
 	return head;
 }
 
+static inline void
+prefetch_text(struct bytes text)
+{
+	__builtin_prefetch(text.data);
+	__builtin_prefetch(text.data + text.size / 2);
+	__builtin_prefetch(text.data + text.size);
+}
+
 #endif

@@ -47,12 +47,4 @@ dict_likely_value(const struct dict *dict, uint64_t hash)
 	return choices[may_match] + (((uint32_t)slot - 1) & -(uint32_t)may_match);
 }
 
-static inline void
-prefetch_text(struct bytes text)
-{
-	__builtin_prefetch(text.data);
-	__builtin_prefetch(text.data + text.size / 2);
-	__builtin_prefetch(text.data + text.size);
-}
-
 #endif

@@ -1,4 +1,5 @@
 /* Programs that answer a question about groups. */
+#include "cli/first_pass.h"
 #include "cli/names.h"
 #include "cli/ordering.h"
 
@@ -102,11 +103,26 @@ parse_answer_options(struct cli *cli, struct cli_answer how)
 		fatal_misuse("--other needs -n, and a key besides that of --per");
 }
 
+struct source *
+cli_ask(struct cli *cli, const struct question *question, struct step last)
+{
+	const struct aggregates *aggregates = question->groups.aggregates;
+	struct error error;
+
+	for (size_t i = 0; i < cli->keys.count; i++)
+		cli_want(cli, cli->keys.list[i].expr);
+	for (size_t i = 0; i < aggregates->ncollectors; i++)
+		cli_want(cli, aggregates->collectors[i].expr);
+	cli_prepare_input(cli);
+	source_add_step(cli->input, last);
+	struct source *answer = question_answer(question, cli->input, &error);
+	cli_insist(answer != NULL, &error);
+	return answer;
+}
+
 int
 cli_write_answer(struct cli *cli, struct cli_answer how)
 {
-	struct error error;
-
 	parse_answer_options(cli, how);
 	/* The groups and their ordering are in memory together. */
 	const struct question question = {
@@ -121,15 +137,9 @@ cli_write_answer(struct cli *cli, struct cli_answer how)
 		.since = cli->since,
 		.until = cli->until,
 	};
-	for (size_t i = 0; i < cli->keys.count; i++)
-		cli_want(cli, cli->keys.list[i].expr);
-	for (size_t i = 0; i < cli->aggregates.ncollectors; i++)
-		cli_want(cli, cli->aggregates.collectors[i].expr);
 	if (cli->input == NULL)
 		cli_open(cli);
-	cli_prepare_input(cli);
-	struct source *answer = question_answer(&question, cli->input, &error);
-	cli_insist(answer != NULL, &error);
+	struct source *answer = cli_ask(cli, &question, first_pass(cli, &question));
 	if (cli->columns.count > 0)
 		source_add_step(answer, step_project(&cli->columns));
 	return cli_finish(cli, answer, NULL);

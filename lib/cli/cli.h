@@ -35,6 +35,7 @@ struct cli {
 	struct wanted_name *wanted;
 	struct terms keys;
 	struct aggregates aggregates;
+	struct aggregates deciding; /* those of a first pass */
 	struct expr *having;
 
 	bool writes_stream;
@@ -89,6 +90,8 @@ MUST_USE int cli_write_answer(struct cli *, struct cli_answer);
 void cli_want(struct cli *, const struct expr *);
 /* Surveys the input for what is wanted, and adds the steps that check, filter and show progress. */
 void cli_prepare_input(struct cli *);
+/* Answers from the open input, whose rows go through the step last. */
+struct source *cli_ask(struct cli *, const struct question *, struct step);
 /* Drains the source into the sink, or if null as options say; frees both and the input. */
 MUST_USE int cli_finish(struct cli *, struct source *, struct sink *);
 

@@ -19,18 +19,32 @@ planes_write(struct buffer *out, const uint64_t *numbers, uint32_t count, unsign
 	buffer_keep(out, to);
 }
 
-void
-planes_read(const char *from, uint64_t *numbers, uint32_t count, unsigned width)
+static inline void
+read_planes_of(
+    const uint8_t *restrict bytes, uint64_t *restrict numbers, size_t count, size_t width)
 {
-	const uint8_t *bytes = (const uint8_t *)from;
-
 	for (size_t i = 0; i < count; i++) {
 		uint64_t number = 0;
 
+#pragma GCC unroll 4
 		for (size_t plane = 0; plane < width; plane++)
 			number |= (uint64_t)bytes[plane * count + i] << 8 * plane;
 		numbers[i] = number;
 	}
+}
+
+/* The usual widths get loops of their own, with no inner one. */
+void
+planes_read(const char *from, uint64_t *numbers, uint32_t count, unsigned width)
+{
+	if (width == 2)
+		read_planes_of((const uint8_t *)from, numbers, count, 2);
+	else if (width == 3)
+		read_planes_of((const uint8_t *)from, numbers, count, 3);
+	else if (width == 4)
+		read_planes_of((const uint8_t *)from, numbers, count, 4);
+	else
+		read_planes_of((const uint8_t *)from, numbers, count, width);
 }
 
 /* Each is stored as its distance above a base that is just below them all; 0 is missing. */

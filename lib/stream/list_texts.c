@@ -66,45 +66,37 @@ encode_sorted(struct buffer *out, struct arena *arena, const struct values *valu
 	buffer_free(&rests);
 }
 
-/* Most pieces are short, and both sides have slack. */
-static inline char *
-copy_loosely(char *to, const char *from, size_t size)
-{
-	char piece[32];
+#define PIECE 16U
 
-	for (size_t done = 0; done < size; done += sizeof(piece))
-		memcpy(to + done, memcpy(piece, from + done, sizeof(piece)), sizeof(piece));
-	return to + size;
+enum { AHEAD = 16 };
+
+/* Most texts are short, and both sides have room for whole pieces. */
+static inline void
+copy_pieces(char *to, const char *from, size_t size)
+{
+	for (size_t done = 0; done < size; done += PIECE)
+		memcpy(to + done, from + done, PIECE);
 }
 
-static const struct bytes *
-rebuild_sorted(struct arena *arena, const uint64_t *prefixes, const struct fields *rests)
+/* By rank: each text's size. False if a prefix is longer than the text before it. */
+static bool
+measure_sorted(const uint64_t *prefixes, const struct fields *rests, uint32_t *sizes,
+    uint64_t *total, uint32_t *longest)
 {
-	uint64_t total = 0, previous_size = 0;
+	uint64_t size = 0;
 
-	for (uint32_t i = 0; i < rests->count; i++) {
-		if (prefixes[i] > previous_size)
-			return NULL;
-		previous_size = prefixes[i] + field_at(rests, i).size;
-		total += previous_size;
+	for (uint32_t rank = 0; rank < rests->count; rank++) {
+		if (prefixes[rank] > size)
+			return false;
+		size = prefixes[rank] + field_at(rests, rank).size;
+		sizes[rank] = (uint32_t)size;
+		*total += roundup(size, (uint64_t)PIECE);
+		*longest = MAX(*longest, sizes[rank]);
 	}
-	if (total > MEMBER_MOST_CONTENT)
-		return NULL;
-	struct bytes *sorted = ARENA_ARRAY(arena, struct bytes, rests->count);
-	char *to = arena_alloc(arena, total, 1);
-	const char *previous = to;
-	for (uint32_t i = 0; i < rests->count; i++) {
-		const struct bytes rest = field_at(rests, i);
-		char *end =
-		    copy_loosely(copy_loosely(to, previous, prefixes[i]), rest.data, rest.size);
-
-		sorted[i] = bytes_between(to, end);
-		previous = to;
-		to = end;
-	}
-	return sorted;
+	return *total <= MEMBER_MOST_CONTENT;
 }
 
+/* The texts are laid out in the list's order, which is the order in which they will be read. */
 static bool
 decode_sorted(struct arena *arena, struct bytes data, struct values *values)
 {
@@ -112,19 +104,33 @@ decode_sorted(struct arena *arena, struct bytes data, struct values *values)
 	struct wire wire = { .rest = data };
 	const struct bytes planes = wire_take(&wire, (size_t)count * planes_width(count));
 	const struct bytes tokens = wire_string(&wire);
-	uint64_t *numbers = ARENA_ARRAY(arena, uint64_t, count);
+	uint64_t *prefixes = ARENA_ARRAY(arena, uint64_t, count),
+		 *ranks = ARENA_ARRAY(arena, uint64_t, count), total = 0;
+	uint32_t *sizes = ARENA_ARRAY(arena, uint32_t, count),
+		 *offsets = ARENA_ZEROS(arena, uint32_t, count), longest = 0;
 	struct fields rests;
 
-	if (wire.bad || !tokens_read_wide(tokens, count, numbers) ||
-	    !fields_split_lines(arena, wire.rest, count, &rests))
+	if (wire.bad || !tokens_read_wide(tokens, count, prefixes) ||
+	    !fields_split_lines(arena, wire.rest, count, &rests) ||
+	    !measure_sorted(prefixes, &rests, sizes, &total, &longest))
 		return false;
-	const struct bytes *sorted = rebuild_sorted(arena, numbers, &rests);
 	struct bytes *texts = ARENA_ARRAY(arena, struct bytes, count);
-	planes_read(planes.data, numbers, count, planes_width(count));
-	for (size_t i = 0; i < count; i++) {
-		if (sorted == NULL || numbers[i] >= count)
+	char *all = arena_alloc(arena, PIECE + total, 1), *latest = arena_alloc(arena, longest, 1);
+	planes_read(planes.data, ranks, count, planes_width(count));
+	for (uint32_t i = 0, offset = PIECE; i < count; i++) {
+		if (ranks[i] >= count || offsets[ranks[i]] != 0)
 			return false;
-		texts[i] = sorted[numbers[i]];
+		texts[i] = (struct bytes){ all + offset, sizes[ranks[i]] };
+		offsets[ranks[i]] = offset;
+		offset += roundup(sizes[ranks[i]], PIECE);
+	}
+	for (uint32_t rank = 0; rank < count; rank++) {
+		const struct bytes rest = field_at(&rests, rank);
+
+		if (rank + AHEAD < count)
+			prefetch_text((struct bytes){ all + offsets[rank + AHEAD], sizes[rank + AHEAD] });
+		copy_pieces(latest + prefixes[rank], rest.data, rest.size);
+		copy_pieces(all + offsets[rank], latest, sizes[rank]);
 	}
 	values->texts = texts;
 	return true;

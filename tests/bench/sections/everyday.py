@@ -59,8 +59,8 @@ def measure(space: Workspace) -> Iterator[Row]:
         peaks.append((our_cost.peak_bytes, peer_cost.peak_bytes))
         row = speed_row(question.name, our_cost, peer_cost, Bar(1, 2))
         row["less start-up"] = f"{net_ratios[-1]:.2f}"
-        if re.search(r"\bblocks_read=0\b", first_stage_messages(ours, "--stats")):
-            row["note"] = "from summaries alone"
+        if re.search(r"\bblocks_counted=", first_stage_messages(ours, "--stats")):
+            row["note"] = "from counts of values"
         yield row
     yield {"work": "geometric mean", **Bar(goal=4).judge(geometric_mean(ratios)),
            "less start-up": f"{geometric_mean(net_ratios):.2f}"}

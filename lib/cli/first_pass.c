@@ -1,0 +1,91 @@
+#include "cli/first_pass.h"
+
+#include "base/listing.h"
+#include "query/shortlist.h"
+
+enum { LONGEST_SHORTLIST = 10000 };
+
+static void
+note_name(void *names, const char *name, struct excerpt place)
+{
+	dict_intern(names, bytes_of(name));
+}
+
+static bool
+can_read_twice(const struct cli *cli)
+{
+	for (size_t i = 0; i < cli->ninputs; i++)
+		if (strcmp(cli->inputs[i], "-") == 0 ||
+		    !(path_is_file(cli->inputs[i]) || path_is_directory(cli->inputs[i])))
+			return false;
+	/* Parsing text again costs more than it saves. */
+	return !cli->input->is_text;
+}
+
+/* A value that is no number must be refused in whichever group it is. */
+static bool
+may_wait(const struct cli *cli, const struct aggregate *aggregate)
+{
+	const struct collector *collector = &cli->aggregates.collectors[aggregate->main];
+
+	if (collector->expr == NULL || !expr_is_column(collector->expr))
+		return collector->expr == NULL;
+	const struct schema_column *column =
+	    schema_find(&cli->input->schema, expr_name(collector->expr));
+	return (collector->kind == NULL && collector->tally != TALLY_COUNTS) ||
+	    (column != NULL && column->type == TYPE_NUMBER);
+}
+
+/* Those that decide which groups are printed. False unless a tally is left for later. */
+static bool
+choose_aggregates(const struct cli *cli, const struct dict *used, struct aggregates *deciding)
+{
+	bool pays = false;
+	struct error error;
+
+	for (const struct aggregate *one = cli->aggregates.list;
+	     one < cli->aggregates.list + cli->aggregates.count; one++) {
+		if (one->kind->needs_totals)
+			return false;
+		if (dict_find(used, bytes_of(one->name)) == DICT_ABSENT && may_wait(cli, one)) {
+			pays |= one->kind->fold != NULL;
+			continue;
+		}
+		cli_insist(aggregates_parse(deciding, one->text, &cli->scope, &error), &error);
+		char **name = &deciding->list[deciding->count - 1].name;
+		free(*name);
+		*name = memory_string(bytes_of(one->name));
+	}
+	/* A position means another column once some are left out. */
+	for (uint32_t id = 0; id < used->count; id++)
+		pays &= column_position(used->values[id].data) == 0;
+	return pays;
+}
+
+struct step
+first_pass(struct cli *cli, const struct question *whole)
+{
+	struct question question = *whole;
+	struct dict used = { 0 };
+	struct step step = { 0 };
+	struct error error;
+
+	if (question.limit > LONGEST_SHORTLIST || cli->keys.count == 0 || question.with_other ||
+	    question.filled != NO_KEY || question.groups.per != NO_KEY || !can_read_twice(cli))
+		return step;
+	for (size_t i = 0; i < question.norder; i++)
+		expr_visit_columns(question.order[i].expr, note_name, &used);
+	if (question.having != NULL)
+		expr_visit_columns(question.having, note_name, &used);
+	question.groups.aggregates = &cli->deciding;
+	if (choose_aggregates(cli, &used, &cli->deciding)) {
+		struct source *answer = cli_ask(cli, &question, step);
+
+		cli_insist(shortlist_step(answer, &cli->keys, &step, &error), &error);
+		source_free(answer);
+		source_free(cli->input);
+		cli_open(cli);
+	}
+	dict_free(&used);
+	return step;
+}
