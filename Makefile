@@ -19,12 +19,12 @@ SMALL = -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -pthread $(SMALL) $(CPPFLAGS) $(CFLAGS) $(SELDOM_RUN)
 # A program keeps only the code and the libraries that it calls.
 LINK = $(CC) $(CFLAGS) -pthread -Wl,--gc-sections -Wl,--as-needed $(LDFLAGS)
-LDLIBS = -ldeflate -lz -lzstd -lpcre2-8 -lbsd -lm
+LDLIBS = -ldeflate -lisal -lz -lzstd -lpcre2-8 -lbsd -lm
 
 # Debian's packages, each with a header or a program that shows it to be there.
 BUILD_NEEDS = gcc:cc libc6-dev:stdio.h zlib1g-dev:zlib.h libpcre2-dev:pcre2.h \
 	libbsd-dev:bsd/stdlib.h libdeflate-dev:libdeflate.h libxxhash-dev:xxhash.h \
-	libzstd-dev:zstd.h
+	libzstd-dev:zstd.h libisal-dev:isa-l/igzip_lib.h
 # gcc brings the sanitizers' libraries with it.
 TEST_PACKAGES = libcmocka-dev bats python3 gzip zstd xz-utils mawk tzdata strace time binutils \
 	procps

@@ -4,8 +4,6 @@
  */
 enum { DAYS_PER_ERA = 146097, EPOCH_DAY = 719468 + DAYS_PER_ERA };
 
-static const int64_t first_second = -62167219200, last_second = 253402300799;
-
 bool
 civil_is_valid(struct civil clock)
 {
@@ -76,7 +74,8 @@ instant_in_range(struct decimal instant)
 	if (instant.scale < 0 || instant.scale > INSTANT_MOST_DIGITS)
 		return false;
 	const int128 second = powers_of_ten[instant.scale];
-	return instant.units >= first_second * second && instant.units < (last_second + 1) * second;
+	return instant.units >= INSTANT_FIRST_SECOND * second &&
+	    instant.units < (INSTANT_LAST_SECOND + 1) * second;
 }
 
 int64_t
@@ -166,7 +165,7 @@ instant_format(char *to, struct decimal instant, int32_t digits, struct clock *z
 	const int64_t seconds = instant_seconds(instant);
 	int32_t offset = clock_offset(zone_clock, seconds);
 
-	if (seconds + offset < first_second || seconds + offset > last_second)
+	if (seconds + offset < INSTANT_FIRST_SECOND || seconds + offset > INSTANT_LAST_SECOND)
 		offset = 0;
 	const struct civil clock = civil_from_seconds(seconds + offset);
 	to = put_two_digits(put_two_digits(to, clock.year / 100), clock.year % 100);

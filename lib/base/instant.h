@@ -7,6 +7,9 @@
 
 enum { SECONDS_PER_DAY = 86400, INSTANT_MOST_DIGITS = 9, INSTANT_MOST_BYTES = 48 };
 
+#define INSTANT_FIRST_SECOND INT64_C(-62167219200)
+#define INSTANT_LAST_SECOND INT64_C(253402300799)
+
 /* A reading of a wall clock, in the years 0 to 9999. */
 struct civil {
 	int32_t year, month, day; /* month and day count from 1 */

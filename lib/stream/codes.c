@@ -16,63 +16,56 @@ new_guesses(const struct values *parent)
 	return memory_zeroed(parent != NULL ? parent->count : 1, sizeof(struct guess));
 }
 
-static inline struct guess *
-guess_for(struct guess *guesses, const uint32_t *parent_codes, size_t row)
-{
-	return &guesses[parent_codes != NULL ? parent_codes[row] : 0];
-}
-
-/* Which way these go is close to random, and compilers are too fond of branches. */
+/* Which way these go is close to random, so they are masks rather than branches. */
 static inline uint32_t
 pick(bool condition, uint32_t yes, uint32_t no)
 {
-	return __builtin_expect_with_probability(condition, true, 0.5) ? yes : no;
+	return no ^ ((yes ^ no) & -(uint32_t)condition);
 }
 
-static inline void
-remember(struct guess *guess, uint32_t code)
+/* Tokens are made a stretch at a time and then written, which keeps each loop simple. */
+enum { STRETCH = 1024 };
+
+static uint32_t
+make_plain(const uint32_t *codes, size_t count, uint32_t next, uint32_t *tokens)
 {
-	guess->earlier = pick(code == guess->latest, guess->earlier, guess->latest);
+	for (size_t i = 0; i < count; i++) {
+		const uint32_t code = codes[i];
+
+		tokens[i] = (code + 1) & -(uint32_t)(code < next);
+		next = MAX(next, code + 1);
+	}
+	return next;
+}
+
+static inline uint32_t
+make_token(struct guess *guess, uint32_t code, uint32_t next)
+{
+	const struct guess before = *guess;
+	const uint32_t plain = (code + TOKEN_FIRST_CODE) & -(uint32_t)(code < next);
+
+	guess->earlier = pick(code == before.latest, before.earlier, before.latest);
 	guess->latest = code;
+	return pick(code == before.latest, TOKEN_LATEST,
+	    pick(code == before.earlier, TOKEN_EARLIER, plain));
 }
 
-static void
-encode_plain(struct token_writer *shared, const uint32_t *codes, uint32_t rows)
+static uint32_t
+make_guessed(const uint32_t *codes, const uint32_t *parent_codes, struct guess *guesses,
+    size_t count, uint32_t next, uint32_t *tokens)
 {
-	struct token_writer writer = *shared;
-	uint32_t next = 0;
+	struct guess recent = *guesses;
 
-	for (size_t row = 0; row < rows; row++) {
-		const uint32_t code = codes[row];
+	for (size_t i = 0; i < count; i++) {
+		const uint32_t code = codes[i];
 
-		token_put(&writer, pick(code == next, TOKEN_NEW, code + 1));
-		next += code == next;
+		tokens[i] = parent_codes != NULL ? make_token(&guesses[parent_codes[i]], code, next)
+						 : make_token(&recent, code, next);
+		next = MAX(next, code + 1);
 	}
-	*shared = writer;
-}
-
-static void
-encode_guessed(
-    struct token_writer *shared, const uint32_t *codes, const struct values *parent, uint32_t rows)
-{
-	const uint32_t *parent_codes = parent != NULL ? parent->codes : NULL;
-	struct guess *guesses = new_guesses(parent);
-	struct token_writer writer = *shared;
-	uint32_t next = 1;
-
-	for (size_t row = 0; row < rows; row++) {
-		struct guess *guess = guess_for(guesses, parent_codes, row);
-		const uint32_t code = codes[row];
-		uint32_t token = pick(code == next, TOKEN_NEW, code + TOKEN_FIRST_CODE);
-
-		token = pick(code == guess->earlier, TOKEN_EARLIER, token);
-		token = pick(code == guess->latest, TOKEN_LATEST, token);
-		next += code == next;
-		remember(guess, code);
-		token_put(&writer, token);
-	}
-	*shared = writer;
-	free(guesses);
+	if (parent_codes == NULL)
+		*guesses = recent;
+	return next;
 }
 
 void
@@ -82,10 +75,20 @@ codes_encode(struct buffer *out, enum codes_encoding encoding, const struct valu
 	if (encoding == CODES_NONE)
 		return;
 	struct token_writer writer = tokens_begin(out, rows, 2);
-	if (encoding == CODES_PLAIN)
-		encode_plain(&writer, values->codes, rows);
-	else
-		encode_guessed(&writer, values->codes, parent, rows);
+	struct guess *guesses = new_guesses(parent);
+	uint32_t tokens[STRETCH], next = encoding != CODES_PLAIN;
+
+	for (size_t done = 0; done < rows; done += STRETCH) {
+		const size_t count = MIN(rows - done, STRETCH);
+
+		next = encoding == CODES_PLAIN
+		    ? make_plain(values->codes + done, count, next, tokens)
+		    : make_guessed(values->codes + done,
+			  parent != NULL ? parent->codes + done : NULL, guesses, count, next,
+			  tokens);
+		tokens_put_all(&writer, tokens, count, next + TOKEN_FIRST_CODE);
+	}
+	free(guesses);
 	buffer_keep(out, (char *)writer.further);
 }
 

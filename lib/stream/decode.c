@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "block/numbers.h"
 #include "stream/fields.h"
 #include "stream/tokens.h"
 
@@ -88,15 +87,21 @@ load_codes(struct arena *arena, struct stored_column *column, int depth, struct 
 static bool
 are_times_in_range(const struct values *values)
 {
-	const struct summary range = values_summarize(values, TYPE_TIME);
+	const int128 second = powers_of_ten[values->scale];
+	const int64_t least = (int64_t)MAX(INSTANT_FIRST_SECOND * second, NUMBER_MISSING);
+	const uint64_t span =
+	    (uint64_t)(MIN((INSTANT_LAST_SECOND + 1) * second - 1, INT64_MAX) - least);
 
-	return range.form == FORM_TEXT ||
-	    (instant_in_range(range.least) && instant_in_range(range.greatest));
+	for (size_t i = 0, count = values->count; i < count; i++)
+		if ((uint64_t)values->numbers[i] - (uint64_t)least > span &&
+		    values->numbers[i] != NUMBER_MISSING)
+			return false;
+	return true;
 }
 
 static bool
 load_list(struct arena *arena, const struct stored_column *encoded, struct values *values,
-    struct error *error)
+    const bool *needed, struct error *error)
 {
 	const struct layout *layout = &encoded->layout;
 	const struct list_codec *codec = list_codec(layout->list_encoding);
@@ -106,7 +111,9 @@ load_list(struct arena *arena, const struct stored_column *encoded, struct value
 		return false;
 	*values = layout->values;
 	return (codec->holds_text == (values->form == FORM_TEXT) &&
-		   codec->decode(arena, data, values) &&
+		   (needed != NULL && codec->decode_some != NULL
+			   ? codec->decode_some(arena, data, values, needed)
+			   : codec->decode(arena, data, values)) &&
 		   (values->form != FORM_TIME || are_times_in_range(values))) ||
 	    refuse(encoded->stored, layout->list.offset, "bad values", error);
 }
@@ -114,8 +121,18 @@ load_list(struct arena *arena, const struct stored_column *encoded, struct value
 static bool
 load_packed(struct block *block, struct column *column, struct error *error)
 {
-	return load_codes(&block->arena, column->encoded, 0, error) &&
-	    load_list(&block->arena, column->encoded, &column->values, error);
+	struct stored_column *encoded = column->encoded;
+	const struct values *stored = &encoded->layout.values;
+	bool *needed = NULL;
+
+	if (!load_codes(&block->arena, encoded, 0, error))
+		return false;
+	if (column->selection != NULL) {
+		needed = ARENA_ZEROS(&block->arena, bool, stored->count);
+		for (uint32_t row = 0; row < block->rows; row++)
+			needed[values_code(stored, column->selection[row])] = true;
+	}
+	return load_list(&block->arena, encoded, &column->values, needed, error);
 }
 
 static bool
@@ -128,7 +145,7 @@ load_counts(struct block *block, struct column *column, const int64_t **counts, 
 	struct bytes data;
 
 	if (!fetch_part(encoded->stored, &block->arena, &layout->counts, &data, error) ||
-	    !load_list(&block->arena, encoded, &column->values, error))
+	    !load_list(&block->arena, encoded, &column->values, NULL, error))
 		return false;
 	const bool whole = tokens_read_wide(data, layout->values.count, tokens);
 	for (uint32_t code = 0; whole && code < layout->values.count; code++)

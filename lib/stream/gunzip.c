@@ -1,5 +1,9 @@
-/* gzip that other tools wrote: any number of members, of any size. */
+/*
+ * gzip that other tools wrote: any number of members, of any size. ISA-L inflates, at three times
+ * zlib's speed. zlib reads the headers, which ISA-L gets wrong when they come in pieces.
+ */
 #include <inttypes.h>
+#include <isa-l/igzip_lib.h>
 #include <limits.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -7,11 +11,14 @@
 #include "stream/member.h"
 #include "stream/unpack.h"
 
+#define DAMAGED "the gzip data is damaged: "
+
 struct gunzip {
 	struct codec codec;
 	z_stream zlib;
-	bool in_member;
+	enum { BETWEEN_MEMBERS, IN_HEADER, IN_BODY } place;
 	bool in_stream; /* of ours, between its start and its end */
+	struct inflate_state *body;
 };
 
 static bool
@@ -64,31 +71,54 @@ begin_member(struct gunzip *gunzip, struct error *error)
 	if (next.size >= 2 && !bytes_starts(next, GZIP_MAGIC))
 		return refuse(
 		    gunzip, "something that is not gzip follows the gzip data", "", error);
-	gunzip->in_member = next.size > 0;
+	gunzip->place = next.size > 0 ? IN_HEADER : BETWEEN_MEMBERS;
 	inflateReset(&gunzip->zlib);
 	return true;
 }
 
 static bool
-inflate_some(struct gunzip *gunzip, struct error *error)
+read_header(struct gunzip *gunzip, struct bytes *input, struct error *error)
 {
-	struct reader *packed = gunzip->codec.packed;
+	enum { AT_BLOCK = 128 };
 	z_stream *zlib = &gunzip->zlib;
-	struct bytes input;
+	Bytef unused;
 
-	if (!reader_peek_some(packed, &input, error))
-		return false;
-	zlib->next_in = (const Bytef *)input.data;
-	zlib->avail_in = (uInt)MIN(input.size, UINT_MAX);
-	const int result = inflate(zlib, Z_NO_FLUSH);
-	reader_consume_to(
-	    packed, packed->position + (size_t)((const char *)zlib->next_in - input.data));
-	gunzip->in_member = result != Z_STREAM_END;
-	if (result == Z_BUF_ERROR)
-		return refuse(gunzip, "the gzip data is truncated", "", error);
-	return result == Z_OK || result == Z_STREAM_END ||
-	    refuse(gunzip,
-		"the gzip data is damaged: ", zlib->msg != NULL ? zlib->msg : zError(result),
+	zlib->next_in = (const Bytef *)input->data;
+	zlib->avail_in = (uInt)input->size;
+	zlib->next_out = &unused;
+	zlib->avail_out = 0;
+	const int result = inflate(zlib, Z_BLOCK);
+	*input = bytes_after(*input, input->size - zlib->avail_in);
+	zlib->next_out = NULL;
+	if (result != Z_OK && result != Z_BUF_ERROR)
+		return refuse(
+		    gunzip, DAMAGED, zlib->msg != NULL ? zlib->msg : zError(result), error);
+	if ((zlib->data_type & AT_BLOCK) != 0) {
+		isal_inflate_init(gunzip->body);
+		gunzip->body->crc_flag = ISAL_GZIP_NO_HDR_VER;
+		gunzip->place = IN_BODY;
+	}
+	return true;
+}
+
+static bool
+read_body(struct gunzip *gunzip, struct bytes *input, char *to, size_t room, size_t *got,
+    struct error *error)
+{
+	struct inflate_state *body = gunzip->body;
+
+	body->next_in = (uint8_t *)input->data;
+	body->avail_in = (uint32_t)input->size;
+	body->next_out = (uint8_t *)to;
+	body->avail_out = (uint32_t)MIN(room, INT_MAX);
+	const int result = isal_inflate(body);
+	*input = bytes_after(*input, input->size - body->avail_in);
+	*got = (size_t)((char *)body->next_out - to);
+	if (body->block_state == ISAL_BLOCK_FINISH)
+		gunzip->place = BETWEEN_MEMBERS;
+	return result == ISAL_DECOMP_OK ||
+	    refuse(gunzip, DAMAGED,
+		result == ISAL_INCORRECT_CHECKSUM ? "it fails its checksum" : "it does not inflate",
 		error);
 }
 
@@ -96,16 +126,25 @@ static bool
 pull(struct codec *codec, char *to, size_t room, size_t *got, struct error *error)
 {
 	struct gunzip *gunzip = (struct gunzip *)codec;
+	struct reader *packed = codec->packed;
+	struct bytes input;
 
-	gunzip->zlib.next_out = (Bytef *)to;
-	gunzip->zlib.avail_out = (uInt)MIN(room, UINT_MAX);
-	for (*got = 0; *got == 0; *got = (size_t)((char *)gunzip->zlib.next_out - to)) {
-		if (!gunzip->in_member && !begin_member(gunzip, error))
+	for (*got = 0; *got == 0;) {
+		if (gunzip->place == BETWEEN_MEMBERS && !begin_member(gunzip, error))
 			return false;
-		if (!gunzip->in_member)
+		if (gunzip->place == BETWEEN_MEMBERS)
 			break;
-		if (!inflate_some(gunzip, error))
+		if (!reader_peek_some(packed, &input, error))
 			return false;
+		const size_t size = input.size = MIN(input.size, INT_MAX);
+		const bool good = gunzip->place == IN_HEADER
+		    ? read_header(gunzip, &input, error)
+		    : read_body(gunzip, &input, to, room, got, error);
+		reader_consume_to(packed, packed->position + size - input.size);
+		if (!good)
+			return false;
+		if (size == 0 && *got == 0 && gunzip->place != BETWEEN_MEMBERS)
+			return refuse(gunzip, "the gzip data is truncated", "", error);
 	}
 	return true;
 }
@@ -114,6 +153,7 @@ static void
 free_gunzip(struct codec *codec)
 {
 	inflateEnd(&((struct gunzip *)codec)->zlib);
+	free(((struct gunzip *)codec)->body);
 	free(codec);
 }
 
@@ -124,6 +164,7 @@ reader_gunzip(struct reader *packed)
 	struct gunzip *gunzip = NEW(struct gunzip);
 
 	gunzip->codec = (struct codec){ pull, free_gunzip, packed };
+	gunzip->body = memory_resize(NULL, 1, sizeof(*gunzip->body));
 	if (inflateInit2(&gunzip->zlib, MAX_WBITS + GZIP_ONLY) != Z_OK)
 		fatal("out of memory");
 	return reader_over(&gunzip->codec);

@@ -98,7 +98,8 @@ measure_sorted(const uint64_t *prefixes, const struct fields *rests, uint32_t *s
 
 /* The texts are laid out in the list's order, which is the order in which they will be read. */
 static bool
-decode_sorted(struct arena *arena, struct bytes data, struct values *values)
+decode_some_sorted(
+    struct arena *arena, struct bytes data, struct values *values, const bool *needed)
 {
 	const uint32_t count = values->count;
 	struct wire wire = { .rest = data };
@@ -118,6 +119,9 @@ decode_sorted(struct arena *arena, struct bytes data, struct values *values)
 	char *all = arena_alloc(arena, PIECE + total, 1), *latest = arena_alloc(arena, longest, 1);
 	planes_read(planes.data, ranks, count, planes_width(count));
 	for (uint32_t i = 0, offset = PIECE; i < count; i++) {
+		texts[i] = BYTES("");
+		if (needed != NULL && !needed[i])
+			continue;
 		if (ranks[i] >= count || offsets[ranks[i]] != 0)
 			return false;
 		texts[i] = (struct bytes){ all + offset, sizes[ranks[i]] };
@@ -127,13 +131,21 @@ decode_sorted(struct arena *arena, struct bytes data, struct values *values)
 	for (uint32_t rank = 0; rank < count; rank++) {
 		const struct bytes rest = field_at(&rests, rank);
 
-		if (rank + AHEAD < count)
-			prefetch_text((struct bytes){ all + offsets[rank + AHEAD], sizes[rank + AHEAD] });
+		if (rank + AHEAD < count && offsets[rank + AHEAD] != 0)
+			prefetch_text(
+			    (struct bytes){ all + offsets[rank + AHEAD], sizes[rank + AHEAD] });
 		copy_pieces(latest + prefixes[rank], rest.data, rest.size);
-		copy_pieces(all + offsets[rank], latest, sizes[rank]);
+		if (offsets[rank] != 0)
+			copy_pieces(all + offsets[rank], latest, sizes[rank]);
 	}
 	values->texts = texts;
 	return true;
+}
+
+static bool
+decode_sorted(struct arena *arena, struct bytes data, struct values *values)
+{
+	return decode_some_sorted(arena, data, values, NULL);
 }
 
 /* The four bytes with the first lowest, or 0. */
@@ -210,6 +222,6 @@ decode_addresses(struct arena *arena, struct bytes data, struct values *values)
 	return !wire.bad && wire.rest.size == 0;
 }
 
-const struct list_codec list_lines = { true, encode_lines, decode_lines };
-const struct list_codec list_sorted = { true, encode_sorted, decode_sorted };
-const struct list_codec list_addresses = { true, encode_addresses, decode_addresses };
+const struct list_codec list_lines = { true, encode_lines, decode_lines, NULL };
+const struct list_codec list_sorted = { true, encode_sorted, decode_sorted, decode_some_sorted };
+const struct list_codec list_addresses = { true, encode_addresses, decode_addresses, NULL };

@@ -20,6 +20,8 @@ struct list_codec {
 	void (*encode)(struct buffer *, struct arena *, const struct values *);
 	/* Sets the texts or the numbers, given the count. False if the bytes are damaged. */
 	bool (*decode)(struct arena *, struct bytes, struct values *);
+	/* May be null. The same, but values that are not needed may be left empty. */
+	bool (*decode_some)(struct arena *, struct bytes, struct values *, const bool *needed);
 };
 
 extern const struct list_codec list_lines, list_sorted, list_addresses, list_planes, list_deltas;

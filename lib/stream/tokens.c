@@ -2,6 +2,29 @@
 
 #include "base/scan.h"
 
+void
+tokens_put_all(struct token_writer *writer, const uint32_t *tokens, size_t count, uint32_t limit)
+{
+	/* By a token's size less one. Sizes mix too freely for branches. */
+	static const uint32_t biases[] = { 0, (LEAD_OF_TWO << 8) - LEAD_OF_TWO,
+		(LEAD_OF_THREE << 16) - LEAST_OF_THREE };
+	uint8_t *restrict lead = writer->lead, *restrict further = writer->further;
+
+	for (size_t i = 0; i < count && limit <= LEAD_OF_TWO; i++)
+		lead[i] = (uint8_t)tokens[i];
+	for (size_t i = 0; i < count && limit > LEAD_OF_TWO; i++) {
+		const uint32_t more =
+		    (uint32_t)(tokens[i] >= LEAD_OF_TWO) + (tokens[i] >= LEAST_OF_THREE);
+		const uint32_t bytes = (tokens[i] + biases[more]) << (16 - 8 * more);
+		const uint16_t rest = htobe16((uint16_t)bytes);
+
+		lead[i] = (uint8_t)(bytes >> 16);
+		memcpy(further, &rest, sizeof(rest));
+		further += more;
+	}
+	*writer = (struct token_writer){ lead + count, further };
+}
+
 /* What a first byte says, as a table: token lengths mix too freely for branches. */
 struct lead {
 	uint32_t least;
