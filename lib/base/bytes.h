@@ -112,6 +112,23 @@ bytes_compare(struct bytes a, struct bytes b)
 	return order != 0 ? order : (a.size > b.size) - (a.size < b.size);
 }
 
+static inline size_t
+bytes_shared_prefix(struct bytes a, struct bytes b)
+{
+	const size_t most = MIN(a.size, b.size);
+	size_t size = 0;
+
+	for (; size + 8 <= most; size += 8) {
+		const uint64_t differing = load_u64(a.data + size) ^ load_u64(b.data + size);
+
+		if (differing != 0)
+			return size + (size_t)__builtin_ctzll(differing) / 8;
+	}
+	while (size < most && a.data[size] == b.data[size])
+		size++;
+	return size;
+}
+
 static inline bool
 bytes_starts(struct bytes text, struct bytes prefix)
 {

@@ -3,18 +3,25 @@
 #include "base/hash.h"
 
 /* A slot is the low half of the hash above id + 1, so growing reads no value. 0 is free. */
-enum { FIRST_SLOTS = 16, BATCH = 64, CACHED_VALUES = 1024 };
+enum { FIRST_SLOTS = 16, BATCH = 64, CACHED_VALUES = 1024, SPARSE_SLOTS = 1 << 16 };
 
+static size_t
+slot_count(const struct dict *dict)
+{
+	return dict->slots != NULL ? (size_t)dict->mask + 1 : 0;
+}
+
+/* A collision is a mispredicted branch, which costs a small table more than room does. */
 static uint32_t
 capacity(const struct dict *dict)
 {
-	return dict->slots != NULL ? dict->mask / 2 + 1 : 0;
+	return dict->slots != NULL ? dict->mask / (dict->mask < SPARSE_SLOTS ? 4 : 2) + 1 : 0;
 }
 
 static void
 grow(struct dict *dict)
 {
-	const size_t old_size = 2 * (size_t)capacity(dict), size = MAX(2 * old_size, FIRST_SLOTS);
+	const size_t old_size = slot_count(dict), size = MAX(2 * old_size, FIRST_SLOTS);
 
 	if (size - 1 > UINT32_MAX)
 		fatal("more than %u distinct values in one table", dict->count);
@@ -31,7 +38,7 @@ grow(struct dict *dict)
 	}
 	free(dict->slots);
 	dict->slots = slots;
-	dict->values = memory_resize(dict->values, size / 2, sizeof(*dict->values));
+	dict->values = memory_resize(dict->values, capacity(dict), sizeof(*dict->values));
 }
 
 static inline uint64_t *
@@ -130,7 +137,7 @@ dict_find(const struct dict *dict, struct bytes value)
 size_t
 dict_memory(const struct dict *dict)
 {
-	return capacity(dict) * (2 * sizeof(*dict->slots) + sizeof(*dict->values));
+	return slot_count(dict) * sizeof(*dict->slots) + capacity(dict) * sizeof(*dict->values);
 }
 
 void

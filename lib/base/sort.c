@@ -75,6 +75,21 @@ sort_entries(struct sort_entry *entries, struct sort_entry *spare, size_t count)
 			sort_entries(entries + start, spare, ends[bucket] - start);
 }
 
+/* Passes over what all the texts share, and gives the depth of the keys. */
+static size_t
+load_keys(struct sort_entry *tied, size_t count, const struct bytes *texts, size_t depth)
+{
+	const struct bytes first = bytes_after(texts[tied[0].index], depth);
+	size_t shared = first.size;
+
+	for (size_t i = count - 1; i > 0 && shared > 0; i--)
+		shared = bytes_shared_prefix(
+		    (struct bytes){ first.data, shared }, bytes_after(texts[tied[i].index], depth));
+	for (size_t i = 0; i < count; i++)
+		tied[i].key = key_at(texts[tied[i].index], depth + shared);
+	return depth + shared;
+}
+
 void
 sort_texts(const struct bytes *texts, uint32_t count, uint32_t *order)
 {
@@ -84,19 +99,19 @@ sort_texts(const struct bytes *texts, uint32_t count, uint32_t *order)
 
 	for (uint32_t i = 0; i < count; i++)
 		entries[i].index = i;
-	for (ties[nties++] = (struct range){ 0, count, 0 }; nties > 0;) {
+	for (ties[nties++] = (struct range){ 0, count, 0 }; nties > 0 && count > 0;) {
 		const struct range range = ties[--nties];
 		struct sort_entry *tied = entries + range.start;
 
-		for (size_t i = 0; i < range.count; i++)
-			tied[i].key = key_at(texts[tied[i].index], range.depth);
+		const size_t depth = load_keys(tied, range.count, texts, range.depth);
+
 		sort_entries(tied, entries + count, range.count);
 		for (uint32_t start = 0, end = 0; start < range.count; start = end) {
 			while (end < range.count && tied[end].key == tied[start].key)
 				end++;
 			if (end - start > 1 && (tied[start].key & 0xff) > STEP)
 				ties[nties++] = (struct range){ range.start + start, end - start,
-					range.depth + STEP };
+					depth + STEP };
 		}
 	}
 	for (uint32_t i = 0; i < count; i++)

@@ -6,6 +6,8 @@
 #include "stream/member.h"
 #include "stream/tokens.h"
 
+enum { AHEAD = 16 }; /* texts by which fetching runs ahead of use */
+
 static void
 encode_lines(struct buffer *out, struct arena *arena, const struct values *values)
 {
@@ -24,19 +26,6 @@ decode_lines(struct arena *arena, struct bytes data, struct values *values)
 	return true;
 }
 
-static size_t
-shared_prefix(struct bytes a, struct bytes b)
-{
-	const size_t most = MIN(a.size, b.size);
-	size_t size = 0;
-
-	while (size + 8 <= most && load_u64(a.data + size) == load_u64(b.data + size))
-		size += 8;
-	while (size < most && a.data[size] == b.data[size])
-		size++;
-	return size;
-}
-
 /* Ranks in the list's own order; then, in sorted order, prefix sizes and the rest of each text. */
 static void
 encode_sorted(struct buffer *out, struct arena *arena, const struct values *values)
@@ -51,8 +40,12 @@ encode_sorted(struct buffer *out, struct arena *arena, const struct values *valu
 	sort_texts(values->texts, count, order);
 	for (uint32_t rank = 0; rank < count; rank++) {
 		const struct bytes text = values->texts[order[rank]];
-		const size_t prefix = shared_prefix(previous, text);
+		const size_t prefix = bytes_shared_prefix(previous, text);
 
+		if (rank + 2 * AHEAD < count) {
+			__builtin_prefetch(&values->texts[order[rank + 2 * AHEAD]]);
+			prefetch_text(values->texts[order[rank + AHEAD]]);
+		}
 		ranks[order[rank]] = rank;
 		token_put(&writer, prefix);
 		buffer_add_line(&rests, bytes_after(text, prefix));
@@ -67,8 +60,6 @@ encode_sorted(struct buffer *out, struct arena *arena, const struct values *valu
 }
 
 #define PIECE 16U
-
-enum { AHEAD = 16 };
 
 /* Most texts are short, and both sides have room for whole pieces. */
 static inline void
