@@ -25,6 +25,16 @@ count_with(matcher *match, struct bytes text, char a, char b)
 	return count;
 }
 
+/* Writing a fixed number, needed or not, spares a branch that mispredicts. */
+INLINED uint64_t
+put_positions(uint32_t *to, size_t count, size_t at, uint64_t bits)
+{
+#pragma GCC unroll 8
+	for (size_t i = 0; i < count; i++, bits &= bits - 1)
+		to[i] = (uint32_t)at + (uint32_t)(bits != 0 ? __builtin_ctzll(bits) : 64);
+	return bits;
+}
+
 INLINED size_t
 positions_with(matcher *match, struct bytes text, char a, char b, uint32_t *offsets)
 {
@@ -35,13 +45,9 @@ positions_with(matcher *match, struct bytes text, char a, char b, uint32_t *offs
 		uint32_t *to = offsets + count;
 
 		count += (size_t)__builtin_popcountll(bits);
-		/* Writing a fixed number, needed or not, spares a branch that mispredicts. */
-		do {
-#pragma GCC unroll 4
-			for (int i = 0; i < 4; i++, bits &= bits - 1)
-				*to++ = (uint32_t)at +
-				    (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
-		} while (bits != 0);
+		bits = put_positions(to, 4, at, bits);
+		for (to += 4; bits != 0; to += 12)
+			bits = put_positions(to + 6, 6, at, put_positions(to, 6, at, bits));
 	}
 	return count;
 }

@@ -1,5 +1,6 @@
 #include "stream/member.h"
 
+#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 
 #include "base/wire.h"
@@ -144,6 +145,23 @@ inflate_exactly(struct bytes deflated, char *to, size_t size)
 	return result == LIBDEFLATE_SUCCESS && used == deflated.size;
 }
 
+/* Lines of digits deflate to short literals, which ISA-L takes several at a time. */
+static bool
+inflate_literals(struct bytes deflated, char *to, size_t size)
+{
+	struct inflate_state *state = memory_resize(NULL, 1, sizeof(*state));
+
+	isal_inflate_init(state);
+	state->next_in = (uint8_t *)deflated.data;
+	state->avail_in = (uint32_t)deflated.size;
+	state->next_out = (uint8_t *)to;
+	state->avail_out = (uint32_t)size;
+	const bool whole = isal_inflate_stateless(state) == ISAL_DECOMP_OK &&
+	    state->avail_out == 0 && state->avail_in == 0;
+	free(state);
+	return whole;
+}
+
 bool
 member_inflate(struct bytes whole, struct arena *arena, struct bytes *content, struct error *error)
 {
@@ -157,10 +175,13 @@ member_inflate(struct bytes whole, struct arena *arena, struct bytes *content, s
 	const struct bytes deflated = bytes_between(whole.data + member.header_size, trailer);
 	const size_t size = load_u32(trailer + 4);
 	if (size <= MEMBER_MOST_CONTENT && size <= deflated.size * DEFLATE_BEST_RATIO) {
+		const bool is_dense =
+		    member.kind == MEMBER_LINES && deflated.size > MAX(size / 4, 4 * KIB);
 		char *to = arena_alloc(arena, size, 1);
 
 		*content = (struct bytes){ to, size };
-		if (inflate_exactly(deflated, to, size) && checksum(*content) == load_u32(trailer))
+		if ((is_dense ? inflate_literals : inflate_exactly)(deflated, to, size) &&
+		    checksum(*content) == load_u32(trailer))
 			return true;
 	}
 	return fail(error, "the stream is damaged: a member fails its checksum");
