@@ -113,9 +113,15 @@ encode_lines(
 	described.summary = values_summarize(&column->values, column->type);
 	do {
 		const uint32_t first = row;
+		size_t size = 0;
 
-		for (lines.size = 0; row < rows && lines.size < LINES_MOST_BYTES; row++)
-			buffer_add_line(&lines, texts[values_code(&column->values, row)]);
+		/* Growing by steps would leave holes in the heap as large as the column. */
+		for (; row < rows && size < LINES_MOST_BYTES; row++)
+			size += texts[values_code(&column->values, row)].size + 1;
+		lines.size = 0;
+		buffer_reserve(&lines, size);
+		for (uint32_t line = first; line < row; line++)
+			buffer_add_line(&lines, texts[values_code(&column->values, line)]);
 		note.size = 0;
 		directory_add_rows(&note, row - first, block->live);
 		directory_add_column(&note, &described);
