@@ -3,7 +3,9 @@
 
 #include <bsd/libutil.h>
 #include <bsd/stdlib.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "base/stats.h"
 #include "block/numbers.h"
@@ -160,6 +162,16 @@ find_inputs(struct cli *cli, size_t taken)
 	cli->ninputs = MAX(cli->line.noperands - taken, 1);
 }
 
+/* So that no file takes the place of one. Each is opened the wrong way, and using it still fails.
+ */
+static void
+occupy_closed_descriptors(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 struct cli *
 cli_start(const struct program *program, int argc, char *argv[])
 {
@@ -172,6 +184,7 @@ cli_start(const struct program *program, int argc, char *argv[])
 		.limit = NO_LIMIT,
 		.started = milliseconds_now() };
 	setprogname(program->name);
+	occupy_closed_descriptors();
 	/* Then a file that is too large is a failed write, like a full disk. */
 	signal(SIGXFSZ, SIG_IGN);
 	const bool parsed = options_parse(program, argc, argv, &cli.line, &misuse);
