@@ -17,18 +17,14 @@ main(int argc, char *argv[])
 {
 	struct cli *cli = cli_start(&colpaste, argc, argv);
 	struct source *paste = paste_new();
-	bool has_stdin = false;
 	struct error error;
 
 	/* A column's name here need not be its name in its own input. */
 	cli->request.all_columns = cli->request.unsplit = true;
 	for (size_t i = 0; i < cli->ninputs; i++) {
 		const bool is_stdin = strcmp(cli->inputs[i], "-") == 0;
-
-		if (is_stdin && has_stdin)
-			fatal_misuse("standard input can be named only once");
-		has_stdin |= is_stdin;
 		struct source *part = input_open(cli->inputs[i], &cli->request, &error);
+
 		cli_insist(part != NULL, &error);
 		paste_add(paste,
 		    (struct paste_part){

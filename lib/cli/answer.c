@@ -38,6 +38,13 @@ name_answer(struct cli *cli, bool aggregates_first, struct schema *answer)
 		names_make_unique(answer, &cli->keys.list[i].name);
 }
 
+static bool
+is_called(const char *name, const char *word)
+{
+	return strcmp(name, word) == 0 ||
+	    (column_position(name) > 0 && strcmp(name + 1, word) == 0);
+}
+
 static size_t
 find_per_key(const struct cli *cli)
 {
@@ -47,7 +54,7 @@ find_per_key(const struct cli *cli)
 		return NO_KEY;
 	const char *alias = name_of_spelling(cli, bytes_of(per));
 	for (size_t key = 0; key < cli->keys.count; key++)
-		if (strcmp(cli->keys.list[key].name, per) == 0 || cli->keys.list[key].name == alias)
+		if (is_called(cli->keys.list[key].name, per) || cli->keys.list[key].name == alias)
 			return key;
 	fatal_misuse("--per: '%s' is not one of the keys that -k gives", per);
 }

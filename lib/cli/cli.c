@@ -116,7 +116,10 @@ add_time_bound(struct cli *cli, const char *when, bool is_until)
 	struct expr *bound = expr_parse_time_bound(when, is_until, &cli->scope, &error);
 
 	cli_insist(bound != NULL, &error);
-	*(is_until ? &cli->until : &cli->since) = expr_bound_instant(bound);
+	const struct decimal instant = expr_bound_instant(bound);
+	struct decimal *narrowest = is_until ? &cli->until : &cli->since;
+	if (narrowest->scale < 0 || (decimal_compare(instant, *narrowest) < 0) == is_until)
+		*narrowest = instant;
 	cli->filter = expr_and(cli->filter, bound);
 }
 
@@ -160,6 +163,9 @@ find_inputs(struct cli *cli, size_t taken)
 
 	cli->inputs = cli->line.noperands > taken ? cli->line.operands + taken : only_stdin;
 	cli->ninputs = MAX(cli->line.noperands - taken, 1);
+	for (size_t i = 0, dashes = 0; i < cli->ninputs; i++)
+		if (strcmp(cli->inputs[i], dash) == 0 && ++dashes > 1)
+			fatal_misuse("standard input can be named only once");
 }
 
 /* So that no file takes the place of one. Each is opened the wrong way, and using it still fails.

@@ -73,6 +73,10 @@ names_make_unique(struct schema *taken, char **name)
 {
 	char *unique = schema_unused_name(taken, *name);
 
+	if (strlen(unique) > COLUMN_NAME_MOST_BYTES || strpbrk(unique, "\t\n") != NULL)
+		fatal_misuse(
+		    "'%.200s' is no name for a column: it has a tab, a newline or over %d bytes",
+		    unique, COLUMN_NAME_MOST_BYTES);
 	free(*name);
 	*name = unique;
 	schema_add(taken, (struct schema_column){ .name = unique });
