@@ -1,11 +1,9 @@
 #include "query/member.h"
 
-#include <errno.h>
-#include <zlib.h>
-
 #include "base/escape.h"
 #include "query/compare.h"
 #include "query/lexer.h"
+#include "stream/unpack.h"
 
 struct range {
 	struct decimal first, last;
@@ -106,23 +104,19 @@ static bool
 read_text(const char *path, struct buffer *text, struct error *error)
 {
 	enum { STEP = 1 << 16 };
-	gzFile file = gzopen(path, "rbe");
-	bool has_nul = false;
-	int size, status;
+	struct reader *reader = reader_open(path, error);
+	enum content content;
+	bool good = reader != NULL && reader_unpack(&reader, false, &content, error);
 
-	if (file == NULL)
-		return fail(error, "%s: %s", path, strerror(errno));
-	while (!has_nul && (size = gzread(file, buffer_reserve(text, STEP), STEP)) > 0) {
-		has_nul = memchr(text->data + text->size, '\0', (size_t)size) != NULL;
-		text->size += (size_t)size;
+	for (size_t size = STEP; good && size > 0; text->size += size) {
+		char *to = buffer_reserve(text, STEP);
+
+		good = reader_read(reader, to, STEP, &size, error) &&
+		    (memchr(to, '\0', size) == NULL ||
+			fail(error, "%s: has NUL bytes; a list is lines of UTF-8 text", path));
 	}
-	const char *cause = gzerror(file, &status);
-	if (status != Z_OK)
-		error_format(error, 1, "%s", cause);
-	else if (has_nul)
-		error_format(error, 1, "%s: has NUL bytes; a list is lines of UTF-8 text", path);
-	gzclose(file);
-	return status == Z_OK && !has_nul;
+	reader_close(reader);
+	return good;
 }
 
 static struct literal

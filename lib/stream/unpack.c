@@ -62,9 +62,10 @@ reader_unpack(
 			*reader = reader_unzstd(*reader);
 		} else {
 			const char *other = name_of_other_format(start);
+			const bool is_record = bytes_starts(start, RECORD_MAGIC) ||
+			    (start.size > 0 && bytes_starts(RECORD_MAGIC, start));
 
-			*content = bytes_starts(start, RECORD_MAGIC) ? CONTENT_INFLATED_STREAM
-								     : CONTENT_TEXT;
+			*content = is_record ? CONTENT_INFLATED_STREAM : CONTENT_TEXT;
 			return other == NULL || fail(error, "%s: is %s", (*reader)->name, other);
 		}
 	}
