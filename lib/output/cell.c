@@ -100,7 +100,7 @@ cell_of(
 	if (style->format == TEXT_JSON)
 		return text.size > 0 ? json_cell(arena, text, type) : BYTES("null");
 	if (text.size == 0)
-		return bytes_of(style->null);
+		text = bytes_of(style->null);
 	if (style->format == TEXT_CSV)
 		return csv_cell(arena, text);
 	return style->for_terminal ? harmless(arena, text) : text;

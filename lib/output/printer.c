@@ -69,6 +69,17 @@ weave_ragged(
 	return true;
 }
 
+/* Readers of CSV take a blank line for no row. */
+static const struct bytes *
+quote_empty_cells(struct arena *arena, const struct bytes *cells, uint32_t count)
+{
+	struct bytes *quoted = ARENA_ARRAY(arena, struct bytes, count);
+
+	for (uint32_t i = 0; i < count; i++)
+		quoted[i] = cells[i].size > 0 ? cells[i] : BYTES("\"\"");
+	return quoted;
+}
+
 static enum flow
 prepare(void *sink, struct block *block, struct error *error)
 {
@@ -86,6 +97,9 @@ prepare(void *sink, struct block *block, struct error *error)
 		sheet->strands[i] =
 		    (struct strand){ text_before(arena, style, sheet->names[i].name, i == 0),
 			    cells_of_column(arena, column, style), column->values.codes };
+		if (style->format == TEXT_CSV && sheet->count == 1)
+			sheet->strands[i].cells =
+			    quote_empty_cells(arena, sheet->strands[i].cells, column->values.count);
 	}
 	sheet->strands[sheet->count].before =
 	    style->format == TEXT_JSON ? BYTES("}\n") : BYTES("\n");
