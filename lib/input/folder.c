@@ -192,18 +192,23 @@ one_after_another(const char *path, const struct listing *files, const struct re
 	return source;
 }
 
-/* A file that cannot be read is reported when, and if, it is wanted. */
+/* The first file with any column decides. One that cannot be read is reported if it is wanted. */
 static bool
-is_packed(const char *directory, const char *file, const struct request *request)
+is_packed(const char *directory, const struct listing *files, const struct request *request)
 {
-	char *path = path_join(directory, file);
-	struct error ignored;
-	struct source *source = input_open(path, request, &ignored);
-	const bool packed =
-	    source != NULL && source_survey(source, SURVEY_FIRST, &ignored) && source->is_packed;
+	bool decided = false, packed = false;
 
-	source_free(source);
-	free(path);
+	for (size_t i = 0; i < files->count && !decided; i++) {
+		char *path = path_join(directory, files->names[i]);
+		struct error ignored;
+		struct source *source = input_open(path, request, &ignored);
+
+		decided = source != NULL && source_survey(source, SURVEY_FIRST, &ignored) &&
+		    source->schema.count > 0;
+		packed = decided && source->is_packed;
+		source_free(source);
+		free(path);
+	}
 	return packed;
 }
 
@@ -218,7 +223,7 @@ input_directory(const char *path, const struct request *request, struct error *e
 	if (lock < 0)
 		return NULL;
 	const bool listed = list_files(path, request, &files, &nours, error);
-	if (listed && files.count > 0 && (nours > 0 || !is_packed(path, files.names[0], request))) {
+	if (listed && files.count > 0 && (nours > 0 || !is_packed(path, &files, request))) {
 		source = side_by_side(path, &files, lock, request);
 	} else {
 		close(lock);

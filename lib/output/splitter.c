@@ -61,7 +61,10 @@ add_target(struct folder_sink *self, char *name, struct error *error)
 	struct stat status;
 
 	APPEND(self->names.names, self->names.count) = name;
-	if (lstat(path, &status) == 0 && !listing_has(&self->old_names, name)) {
+	const bool exists = lstat(path, &status) == 0;
+	if (!exists && errno != ENOENT) {
+		error_format(error, 1, "%s: %s", path, strerror(errno));
+	} else if (exists && !listing_has(&self->old_names, name)) {
 		error_format(error, 1,
 		    "%s: is in the way, and was not written with -d; remove it first", path);
 	} else {
