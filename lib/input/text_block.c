@@ -145,7 +145,15 @@ find_lines(struct block *block, struct chunk *chunk, size_t *width, struct error
 	return true;
 }
 
-/* Under a header of several names, a line with nothing in it is no row. */
+static bool
+is_blank(struct bytes text)
+{
+	while (bytes_starts(text, BYTES(" ")))
+		text = bytes_after(text, 1);
+	return text.size == 0;
+}
+
+/* Under a header of several names, a line with at most spaces in it is no row. */
 static void
 drop_blank_lines(struct block *block, const struct chunk *chunk)
 {
@@ -155,7 +163,7 @@ drop_blank_lines(struct block *block, const struct chunk *chunk)
 	for (uint32_t line = 0; line < chunk->nlines; line++) {
 		kept[count] = line;
 		count += firsts[line + 1] - firsts[line] > 1 ||
-		    field_at(&chunk->fields, firsts[line]).size > 0;
+		    !is_blank(field_at(&chunk->fields, firsts[line]));
 	}
 	if (count < chunk->nlines)
 		block_select(block, kept, count);
