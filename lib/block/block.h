@@ -19,6 +19,9 @@ enum {
 /* Of text, and there only if it is asked for. */
 #define WHOLE_LINE_COLUMN "$0"
 
+/* The key of the row that --other adds. */
+#define OTHER_KEY "__other__"
+
 /* Hidden columns. */
 #define SHAPE_COLUMN ".shape" /* how to rebuild each row's line: see log/shape.h */
 #define WEIGHT_COLUMN ".weight" /* how many rows each stands for, once it is condensed */

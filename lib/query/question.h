@@ -5,8 +5,6 @@
 #include "query/group.h"
 #include "query/order.h"
 
-#define OTHER_KEY "__other__"
-
 /* Borrows all. having and order name the answer's columns. */
 struct question {
 	struct group_plan groups;

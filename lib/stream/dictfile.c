@@ -278,6 +278,8 @@ dictfile_decode(struct dictfile *file, struct block *block, struct column *colum
 			texts[i] = file->dict.values[(size_t)id.units];
 		} else if (value_is_missing(ids, i)) {
 			texts[i] = BYTES("");
+		} else if (bytes_is(value_text(ids, i, scratch), OTHER_KEY)) {
+			texts[i] = BYTES(OTHER_KEY);
 		} else {
 			const struct bytes text = value_text(ids, i, scratch);
 
