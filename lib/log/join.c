@@ -7,7 +7,7 @@
 struct log_sink {
 	struct sink sink;
 	struct outfile *file;
-	bool only_rejected;
+	enum log_lines lines;
 	bool line_open; /* the last rejected line had no end */
 };
 
@@ -35,6 +35,7 @@ struct template
 
 struct joiner {
 	struct block *block;
+	bool ends_lines;
 	struct spelled *spelled;
 	const struct values *shapes;
 	struct template *templates; /* by the shape's code */
@@ -66,6 +67,15 @@ spell_column(struct joiner *joiner, const struct shape_piece *piece, struct erro
 	return joiner->spelled = spelled;
 }
 
+static struct bytes
+with_newline(struct arena *arena, struct bytes text)
+{
+	char *end = mempcpy(arena_reserve(arena, text.size + 1), text.data, text.size);
+
+	*end++ = '\n';
+	return arena_keep(arena, end);
+}
+
 static bool
 compile(struct joiner *joiner, struct bytes shape, struct template *template, struct error *error)
 {
@@ -81,6 +91,9 @@ compile(struct joiner *joiner, struct bytes shape, struct template *template, st
 		if (!shape_take_piece(&shape, arena, &piece, error))
 			return false;
 		struct strand *strand = &template->strands[template->count++];
+		if (piece.spelling.style == NULL && joiner->ends_lines &&
+		    !bytes_ends(piece.text, BYTES("\n")))
+			piece.text = with_newline(arena, piece.text);
 		strand->before = piece.text;
 		if (piece.spelling.style == NULL)
 			return true;
@@ -132,9 +145,11 @@ join_rows(const struct joiner *joiner, uint32_t first, uint32_t end)
 }
 
 static bool
-join_block(struct block *block, struct column *shapes, struct error *error)
+join_block(struct block *block, struct column *shapes, bool ends_lines, struct error *error)
 {
-	struct joiner joiner = { .block = block, .shapes = &shapes->values };
+	struct joiner joiner = {
+		.block = block, .ends_lines = ends_lines, .shapes = &shapes->values
+	};
 	uint32_t row = 0;
 
 	if (!block_load(block, shapes, error))
@@ -164,9 +179,9 @@ prepare(void *sink, struct block *block, struct error *error)
 		    "%s: lacks the hidden column with the lines' shapes, which logsplit writes and "
 		    "-c drops",
 		    block->origin.file != NULL ? block->origin.file : "the input"));
-	return flow_if(self->only_rejected ||
+	return flow_if(self->lines == LOG_REJECTED_LINES ||
 	    join_block(block, shapes != NULL ? shapes : column_new(block, SHAPE_COLUMN, TYPE_TEXT),
-		error));
+		self->lines == LOG_CHOSEN_LINES, error));
 }
 
 static void
@@ -203,7 +218,7 @@ write_block(void *sink, struct block *block, struct error *error)
 {
 	struct log_sink *self = sink;
 
-	if (self->only_rejected)
+	if (self->lines == LOG_REJECTED_LINES)
 		collect_rejected(self, block);
 	(self->file->is_terminal ? show_on_terminal : outfile_write)(
 	    self->file, buffer_bytes(&block->output));
@@ -228,12 +243,12 @@ free_sink(struct sink *sink)
 }
 
 struct sink *
-log_sink(struct outfile *file, bool only_rejected)
+log_sink(struct outfile *file, enum log_lines lines)
 {
 	struct log_sink *self = NEW(struct log_sink);
 
 	self->sink = (struct sink){ NULL, prepare, write_block, commit, free_sink };
 	self->file = file;
-	self->only_rejected = only_rejected;
+	self->lines = lines;
 	return &self->sink;
 }
