@@ -2,16 +2,8 @@
 #ifndef LOGCOL_TESTS_SUPPORT_EXPR_H
 #define LOGCOL_TESTS_SUPPORT_EXPR_H
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-/* The library has one of its own. */
-#undef fail
-
 #include "query/term.h"
+#include "support.h"
 
 /* The ways to hold a column, as bits. None may change a result. */
 enum { HELD_AS_NUMBERS = 1, HELD_DISTINCT = 2, HELD_SUMMARIZED = 4, HELD_WAYS = 8 };

@@ -1,8 +1,6 @@
 /* Seeded random conditions on random blocks. */
 #include "support_expr.h"
 
-#define PICK(choices) (choices)[below(COUNT_OF(choices))]
-
 enum { ROUNDS = 3000, MOST_ROWS = 70, NCOLUMNS = 4, NCELLS = 8 };
 
 /* Neighbours are near in value, so that a window on them gives a narrow summary. */
@@ -27,15 +25,6 @@ static const struct {
 	    { "s", "s", "path(s)", "substr(s, 1, 2)" },
 	    { "'/a'", "''", "7", "10.0.0.1", "'a\\t'", "'/B'" } },
 };
-
-static uint64_t seed = 1;
-
-static size_t
-below(size_t limit)
-{
-	seed = seed * 6364136223846793005U + 1442695040888963407U;
-	return (size_t)(seed >> 33) % limit;
-}
 
 static void
 write_test(struct buffer *text)

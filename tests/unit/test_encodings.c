@@ -1,0 +1,191 @@
+/* Each encoding gives back what it was given, with and without vectors, and survives damage. */
+#include <stdio.h>
+
+#include "base/scan.h"
+#include "stream/codes.h"
+#include "stream/lists.h"
+#include "stream/tokens.h"
+#include "support.h"
+
+static const uint32_t sizes[] = { 1, 2, 7, 8, 9, 33, 200, 257, 3000 };
+
+static struct bytes
+random_address(struct arena *arena)
+{
+	static const char *const odd[] = { "", "0.0.0.0", "1.2.3.04", "1.2.3.256", "1.2.3",
+		"1.2.3.4.", "::1", "203.0.113.XXX", "255.255.255.255" };
+	const uint64_t bits = random_bits() & (uint64_t)random_integer();
+	char text[16];
+
+	snprintf(text, sizeof(text), "%d.%d.%d.%d", (uint8_t)bits, (uint8_t)(bits >> 8),
+	    (uint8_t)(bits >> 16), (uint8_t)(bits >> 24));
+	return arena_copy(arena, bytes_of(below(8) == 0 ? PICK(odd) : text));
+}
+
+static struct values
+random_list(struct arena *arena, enum list_encoding encoding, uint32_t count)
+{
+	static const int64_t extremes[] = { NUMBER_MISSING, INT64_MIN + 1, INT64_MAX, 0 };
+	struct bytes *texts = ARENA_ARRAY(arena, struct bytes, count);
+	int64_t *numbers = ARENA_ARRAY(arena, int64_t, count);
+	const size_t most_bytes = 1 << below(10), shift = below(64);
+	const bool has_extremes = below(3) == 0;
+
+	if (!list_codec(encoding)->holds_text) {
+		for (size_t i = 0; i < count; i++)
+			numbers[i] = has_extremes && below(8) == 0 ? PICK(extremes)
+								   : random_integer() >> shift;
+		return (struct values){ .form = FORM_NUMBER, .count = count, .numbers = numbers };
+	}
+	for (size_t i = 0; i < count; i++)
+		texts[i] = encoding == LIST_ADDRESSES
+		    ? random_address(arena)
+		    : random_text(arena, BYTES("aaaaaaaaaaaaaaaaaaaa\t\0\xff"), most_bytes);
+	return (struct values){ .count = count, .texts = texts };
+}
+
+static struct bytes
+damaged(struct arena *arena, struct bytes data)
+{
+	char *copy = memcpy(arena_alloc(arena, data.size, 1), data.data, data.size);
+
+	if (data.size > 0)
+		copy[below(data.size)] = (char)random_bits();
+	return (struct bytes){ copy, below(4) == 0 ? below(data.size + 1) : data.size };
+}
+
+static void
+check_list(struct arena *arena, const struct list_codec *codec, const struct values *list)
+{
+	const struct values blank = { .form = list->form, .count = list->count };
+	bool *needed = ARENA_ARRAY(arena, bool, list->count);
+	struct values back = blank, some = blank;
+	struct buffer out = { 0 };
+
+	codec->encode(&out, arena, list);
+	const struct bytes data = arena_copy(arena, buffer_bytes(&out));
+	buffer_free(&out);
+	for (size_t i = 0; i < list->count; i++)
+		needed[i] = below(4) == 0;
+	assert_true(codec->decode(arena, data, &back));
+	assert_true(codec->decode_some == NULL || codec->decode_some(arena, data, &some, needed));
+	for (size_t i = 0; i < list->count; i++) {
+		if (codec->holds_text)
+			assert_bytes_equal(back.texts[i], list->texts[i]);
+		else
+			assert_int_equal(back.numbers[i], list->numbers[i]);
+		if (codec->decode_some != NULL && needed[i])
+			assert_bytes_equal(some.texts[i], list->texts[i]);
+	}
+	/* No verdict is right or wrong here; the sanitizers watch. */
+	back = some = blank;
+	codec->decode(arena, damaged(arena, data), &back);
+	if (codec->decode_some != NULL)
+		codec->decode_some(arena, damaged(arena, data), &some, needed);
+}
+
+static void
+lists_come_back(void **state)
+{
+	const struct scan_kernels *const twins[] = { &scan_portable, scan };
+
+	for (size_t round = 0; round < (size_t)80 * LIST_ENCODING_COUNT; round++) {
+		const enum list_encoding encoding = round % LIST_ENCODING_COUNT;
+		struct arena arena = { 0 };
+		const struct values list = random_list(&arena, encoding, PICK(sizes));
+
+		for (size_t i = 0; i < COUNT_OF(twins); i++) {
+			scan = twins[i];
+			check_list(&arena, list_codec(encoding), &list);
+		}
+		arena_free(&arena);
+	}
+}
+
+/* Values stand in the order in which rows first use them. */
+static struct values
+random_codes(struct arena *arena, uint32_t rows)
+{
+	uint32_t *codes = ARENA_ARRAY(arena, uint32_t, rows), count = 0;
+	const size_t rarity = 1 << below(8);
+
+	for (uint32_t row = 0; row < rows; row++) {
+		if (row < 2 || below(rarity) == 0)
+			codes[row] = count++;
+		else
+			codes[row] =
+			    below(2) == 0 ? codes[row - 1 - below(2)] : (uint32_t)below(count);
+	}
+	return (struct values){ .count = count, .codes = codes };
+}
+
+static void
+check_codes(struct arena *arena, enum codes_encoding encoding, const struct values *values,
+    const struct values *parent, uint32_t rows)
+{
+	struct values back = { .count = values->count }, wrong = back;
+	struct buffer out = { 0 };
+
+	codes_encode(&out, encoding, values, parent, rows);
+	const struct bytes data = arena_copy(arena, buffer_bytes(&out));
+	buffer_free(&out);
+	assert_true(codes_decode(arena, data, encoding, &back, parent, rows));
+	assert_memory_equal(back.codes, values->codes, rows * sizeof(uint32_t));
+	if (!codes_decode(arena, damaged(arena, data), encoding, &wrong, parent, rows))
+		return;
+	for (uint32_t row = 0; row < rows; row++)
+		assert_true(wrong.codes[row] < wrong.count);
+}
+
+static void
+codes_come_back_and_damaged_ones_stay_in_range(void **state)
+{
+	const struct scan_kernels *const twins[] = { &scan_portable, scan };
+
+	for (size_t round = 0; round < 600; round++) {
+		const enum codes_encoding encoding = 1 + round % (CODES_ENCODING_COUNT - 1);
+		const uint32_t rows = round < 18 ? 70000 : PICK(sizes) + 1;
+		struct arena arena = { 0 };
+		const struct values values = random_codes(&arena, rows);
+		const struct values parent = below(2) == 0 ? values : random_codes(&arena, rows);
+
+		for (size_t i = 0; i < COUNT_OF(twins); i++) {
+			scan = twins[i];
+			check_codes(&arena, encoding, &values,
+			    encoding == CODES_PREDICTED ? &parent : NULL, rows);
+		}
+		arena_free(&arena);
+	}
+}
+
+static void
+tokens_come_back_on_both_sides_of_each_length(void **state)
+{
+	static const uint64_t tokens[] = { 0, LEAD_OF_TWO - 1, LEAD_OF_TWO, LEAST_OF_THREE - 1,
+		LEAST_OF_THREE, LEAST_OF_VARINT - 1, LEAST_OF_VARINT, UINT32_MAX, UINT64_MAX };
+	uint64_t back[COUNT_OF(tokens) + 16];
+	struct buffer out = { 0 };
+	struct token_writer writer = tokens_begin(&out, COUNT_OF(tokens), VARINT_MOST_BYTES);
+
+	for (size_t i = 0; i < COUNT_OF(tokens); i++)
+		token_put(&writer, tokens[i]);
+	buffer_keep(&out, (char *)writer.further);
+	assert_true(tokens_read_wide(buffer_bytes(&out), COUNT_OF(tokens), back));
+	assert_memory_equal(back, tokens, sizeof(tokens));
+	for (size_t size = 0; size < out.size; size++)
+		assert_false(
+		    tokens_read_wide((struct bytes){ out.data, size }, COUNT_OF(tokens), back));
+	buffer_free(&out);
+}
+
+int
+main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(lists_come_back),
+		cmocka_unit_test(codes_come_back_and_damaged_ones_stay_in_range),
+		cmocka_unit_test(tokens_come_back_on_both_sides_of_each_length),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
