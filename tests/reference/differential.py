@@ -51,17 +51,16 @@ def check(query: Query, inputs: dict[str, Input]) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('--seed', type=int, default=1)
-    parser.add_argument('--rows', type=int, default=1200)
+    parser.add_argument('--rows', type=int, default=1600)
     parser.add_argument('--queries', type=int, default=50)
     parser.add_argument('folder', type=Path, help='made for the inputs, which are left there')
     options = parser.parse_args()
 
     random = Random(options.seed)
     blocks = random_blocks(random, options.rows)
-    rows = [row for block in blocks for row in block]
     options.folder.mkdir()
     inputs = write_inputs(blocks, options.folder)
-    if sum(check(Query(random, rows), inputs) for _ in range(options.queries)) == 0:
+    if sum(check(Query(random, blocks), inputs) for _ in range(options.queries)) == 0:
         sys.exit('no block was ever skipped')
 
 

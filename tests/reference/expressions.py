@@ -68,8 +68,8 @@ def subnet(ip: str) -> str:
 class Inventor:
     """Takes its constants from the rows, so that they fall on and beside the blocks' bounds."""
 
-    def __init__(self, random: Random, rows: list[Row], zone: tzinfo):
-        self.random, self.rows, self.zone = random, rows, zone
+    def __init__(self, random: Random, blocks: list[list[Row]], zone: tzinfo):
+        self.random, self.blocks, self.zone = random, blocks, zone
 
     def bucket(self, template: str) -> Expression:
         return call(template, column('time'), lambda time: bucket_start(template, time, self.zone))
@@ -119,7 +119,7 @@ class Inventor:
 
     def constant(self, value: Expression) -> tuple[str, Any]:
         """Its spelling and its value."""
-        constant = value.of(self.random.choice(self.rows))
+        constant = value.of(self.random.choice(self.random.choice(self.blocks)))
         nudge = self.random.choice([-1, 0, 0, 1])
         if constant is None:
             return "''", None

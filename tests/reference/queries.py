@@ -54,12 +54,16 @@ def named(prefix: str, terms: list[Any]) -> str:
 
 
 class Query:
-    def __init__(self, random: Random, rows: list[Row]):
+    def __init__(self, random: Random, blocks: list[list[Row]]):
         zone = random.choice(ZONES)
-        self.random, self.rows, self.zone = random, rows, ZoneInfo(zone)
-        self.invent = Inventor(random, rows, self.zone)
+        self.random, self.zone = random, ZoneInfo(zone)
+        self.rows = [row for block in blocks for row in block]
+        self.invent = Inventor(random, blocks, self.zone)
         self.options = ['--tz', zone] + ['--memory', '64K'] * self.chance(0.4)
         self.bounds: list[int] = []
+        if self.chance(0.15):
+            self.program, self.lines = self.about_one_column()
+            return
         self.filter()
         self.program, self.lines = random.choice(
             [self.colgroup, self.colgroup, self.colgroup, self.colcat, self.colcount])()
@@ -90,6 +94,24 @@ class Query:
         limit = self.random.choice([0, 1, 1, 2, 3, 10, 100])
         self.options += ['-n', str(limit)]
         return limit
+
+    def about_one_column(self) -> tuple[str, list[Line]]:
+        """What a block's counts of values can answer."""
+        name = self.random.choice(['status', 'bytes', 'duration', 'balance'])
+        spelling, least = self.invent.constant(column(name))
+        if least is not None and self.chance(0.5):
+            self.options += ['-w', f'{name} >= {spelling}']
+            self.rows = [row for row in self.rows if holds(row[name], '>=', least)]
+        keys = [column(name)] * self.chance(0.5)
+        self.options += ['-k', name] * len(keys)
+        self.options += ['-a', f'count,pct,sum:{name},mean:{name},distinct:{name},p50:{name}']
+        lines = []
+        for key, rows in self.group(keys).items():
+            values = [row[name] for row in rows if row[name] is not None]
+            lines.append([*key, len(rows), quotient(100 * len(rows), len(self.rows)), sum(values),
+                          quotient(sum(values), len(values)), len(set(values)),
+                          percentile('50')(values)])
+        return 'colgroup', ordered(lines, [(0, False)])
 
     def colcat(self) -> tuple[str, list[Line]]:
         columns = [self.invent.value() for _ in range(self.random.randint(1, 4))]

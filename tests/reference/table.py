@@ -70,7 +70,10 @@ def random_block(random: Random, times: list[int]) -> list[Row]:
 def random_blocks(random: Random, rows: int) -> list[list[Row]]:
     bursts = [START + random.randrange(SPAN) for _ in range(rows // 8)]
     times = sorted(random.choice(bursts) + random.randrange(20) for _ in range(rows))
-    cuts = sorted({0, 1, rows, *random.sample(range(rows), 15)})
+    # One block has most of the rows, since only a large one carries counts of its values.
+    large = random.randrange(rows // 3)
+    small = [*range(large), *range(large + rows * 2 // 3, rows)]
+    cuts = sorted({0, 1, rows, *random.sample(small, min(len(small), 15))})
     return [random_block(random, times[start:end]) for start, end in zip(cuts, cuts[1:])]
 
 
