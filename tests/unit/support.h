@@ -7,11 +7,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <cmocka.h>
-/* The library has one of its own. */
-#undef fail
-
 #include "base/arena.h"
+
+/* cmocka has a macro of this name too. */
+#pragma push_macro("fail")
+#undef fail
+#include <cmocka.h>
+#pragma pop_macro("fail")
 
 #define fail_test(...) (print_error(__VA_ARGS__), print_error("\n"), _fail(__FILE__, __LINE__))
 #define PICK(choices) (choices)[below(COUNT_OF(choices))]

@@ -31,10 +31,7 @@ claim(void *context, void *item, struct error *error)
 	*(struct item *)item = (struct item){ .number = job->claimed++ };
 	if (job->claimed > ITEMS)
 		return FLOW_END;
-	if (job->claimed - 1 != job->claim_fails_at)
-		return FLOW_ON;
-	error_format(error, 1, "claim");
-	return FLOW_FAILED;
+	return flow_if(job->claimed - 1 != job->claim_fails_at || fail(error, "claim"));
 }
 
 static enum flow
@@ -45,10 +42,8 @@ judge(void *context, void *held, struct error *error)
 
 	if (item->number % 16 == 0)
 		sched_yield();
-	if (item->number >= job->fails_from) {
-		error_format(error, 1, "%zu", item->number);
-		return FLOW_FAILED;
-	}
+	if (item->number >= job->fails_from)
+		return flow_if(fail(error, "%zu", item->number));
 	item->is_repeated =
 	    !item->is_repeated && job->repeats_every > 0 && item->number % job->repeats_every == 0;
 	return item->is_repeated ? FLOW_AGAIN : FLOW_ON;
