@@ -48,13 +48,14 @@ add_totals(struct grouping *self, struct block *block, const struct values *per)
 {
 	const struct batch batch =
 	    per != NULL ? batch_refine(batch_of(block), per) : batch_of(block);
-	const struct bytes *keys = per != NULL ? values_texts(&block->arena, per) : &BYTES("");
+	const struct bytes *keys = per != NULL ? values_texts(&block->arena, per) : NULL;
 	uint64_t *counts = ARENA_ZEROS(&block->arena, uint64_t, batch.count);
 
 	batch_count_rows(&batch, counts);
 	lock_take(&self->totals_lock);
 	for (uint32_t i = 0; i < batch.count; i++) {
-		const uint32_t id = dict_intern(&self->totals_keys, keys[i]);
+		const uint32_t id =
+		    dict_intern(&self->totals_keys, keys != NULL ? keys[i] : BYTES(""));
 
 		if (id == self->ntotals)
 			APPEND(self->totals, self->ntotals) = 0;

@@ -161,7 +161,7 @@ tokens_read_narrow(struct bytes data, uint32_t count, uint32_t *tokens)
 	return read_tokens((struct reading){ data, count, 0, count, tokens, NULL });
 }
 
-bool
+__attribute__((nonnull)) bool
 tokens_read_wide(struct bytes data, uint32_t count, uint64_t *tokens)
 {
 	return read_tokens((struct reading){ data, count, 0, count, NULL, tokens });
