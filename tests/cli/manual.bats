@@ -3,12 +3,11 @@
 #
 # Examples are the "sh" blocks of the README, the examples of --help, and the literal displays under
 # EXAMPLES in a page, less those that follow the comment .\" not run. Those of one text run in
-# order, in a copy of the directory that setup_file makes.
+# order, beside the files of make_examples.
 
-setup_file() {
-	PATH=$BIN:$PATH
-	mkdir "$BATS_FILE_TMPDIR/files"
-	cd "$BATS_FILE_TMPDIR/files" || return
+load helpers
+
+make_examples() {
 	loggen -n 5000 --start 2026-10-19T00:00:00Z >access.log
 	loggen -n 5000 --start 2026-10-19T00:00:00Z -f timed >timed.tsv
 	gzip -k access.log
@@ -18,18 +17,15 @@ setup_file() {
 	colcat --header-in -o timed.col.gz timed.tsv
 }
 
-setup() {
-	PATH=$BIN:$PATH
-	top=$(realpath "$BATS_TEST_DIRNAME/../..")
-	mapfile -t programs < <(basename -s .c "$top"/cmd/*.c)
-	cd "$BATS_TEST_TMPDIR" || return
+programs() {
+	basename -s .c "$ROOT"/cmd/*.c
 }
 
 # run_examples NAME: runs the script on stdin.
 run_examples() {
 	mkdir "$1"
 	cat >"$1.sh"
-	cp -R "$BATS_FILE_TMPDIR/files/." "$1"
+	(cd "$1" && fixture examples)
 	# An example must not reach the files of the machine that runs the tests.
 	if grep -E '(^|[ <>=])/(var|etc|srv|home|tmp|usr)/|://' "$1.sh"; then
 		echo "an example of $1 names something outside its directory"
@@ -66,7 +62,7 @@ page_options() {
 # offered WORD...: what completion offers for the last word.
 offered() {
 	# shellcheck source=completions/logcol.bash
-	source "$top/completions/logcol.bash"
+	source "$ROOT/completions/logcol.bash"
 	COMP_WORDS=("$@")
 	COMP_CWORD=$(($# - 1))
 	_logcol "$1" "${COMP_WORDS[-1]}" || true
@@ -74,56 +70,56 @@ offered() {
 }
 
 @test "the README's examples run" {
-	awk '/^```/ { inside = /^```sh$/; next } inside' "$top/README.md" | run_examples readme
+	awk '/^```/ { inside = /^```sh$/; next } inside' "$ROOT/README.md" | run_examples readme
 	grep -q logsplit readme.sh
 }
 
 @test "the examples of every page run" {
-	for page in "$top"/man/*.[157]; do
+	for page in "$ROOT"/man/*.[157]; do
 		page_examples "$page" | run_examples "${page##*/}"
 	done
 	grep -q colgroup logcol-recipes.7.sh
 }
 
 @test "the examples of every --help run" {
-	for program in "${programs[@]}"; do
+	for program in $(programs); do
 		"$program" --help | sed -n '/^Examples:/,/^$/s/^  //p' | run_examples "$program"
 		grep -q "$program" "$program.sh"
 	done
 }
 
 @test "each program's page lists the options of its --help" {
-	for program in "${programs[@]}"; do
+	for program in $(programs); do
 		help_options "$program" >"$program.help"
 		grep -qx -- '-h --help' "$program.help"
-		page_options "$top/man/$program.1" | diff -u "$program.help" -
+		page_options "$ROOT/man/$program.1" | diff -u "$program.help" -
 	done
 }
 
 @test "the README and logcol(7) lead to every page, and pages only to pages that exist" {
-	for page in "$top"/man/*.[157]; do
+	for page in "$ROOT"/man/*.[157]; do
 		page=${page##*/}
 		echo "$page"
-		grep -qF "(man/$page)" "$top/README.md"
-		[ "$page" = logcol.7 ] || grep -q "Xr ${page%.*} ${page##*.}" "$top/man/logcol.7"
+		grep -qF "(man/$page)" "$ROOT/README.md"
+		[ "$page" = logcol.7 ] || grep -q "Xr ${page%.*} ${page##*.}" "$ROOT/man/logcol.7"
 	done
-	grep -ohE 'Xr (logcol|col)[a-z-]* [157]' "$top"/man/*.[157] | sort -u |
+	grep -ohE 'Xr (logcol|col)[a-z-]* [157]' "$ROOT"/man/*.[157] | sort -u |
 	    while read -r _ name section; do
-		ls "$top/man/$name.$section"
+		ls "$ROOT/man/$name.$section"
 	done
 }
 
 @test "completion offers every program's options" {
-	for program in "${programs[@]}"; do
+	for program in $(programs); do
 		help_options "$program" | grep -o -- '--.*' | sort >expected
 		offered "$program" -- | tr ' ' '\n' | sort | diff expected -
 		# shellcheck disable=SC2016 # For the inner shell.
-		bash -c 'source "$1" && complete -p "$2"' - "$top/completions/logcol.bash" "$program"
+		bash -c 'source "$1" && complete -p "$2"' - "$ROOT/completions/logcol.bash" "$program"
 	done
 }
 
 @test "completion offers the columns of the inputs on the line" {
-	cd "$BATS_FILE_TMPDIR/files"
+	fixture examples
 	[ "$(offered colcount access.col.gz -k st)" = status ]
 	[ "$(offered colcat cols --columns time,u)" = 'time,url time,user' ]
 	[ "$(offered colcat cols --sort = -by)" = -bytes ]

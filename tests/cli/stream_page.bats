@@ -3,14 +3,10 @@
 # were put in.
 # shellcheck disable=SC2016 # The dollars are data.
 
-setup() {
-	set -o pipefail
-	PATH=$BIN:$PATH
-	cd "$BATS_TEST_TMPDIR" || return
-}
+load helpers
 
 read_stream() {
-	python3 "$BATS_TEST_DIRNAME/../reference/read_stream.py" "$@"
+	python3 "$ROOT/tests/reference/read_stream.py" "$@"
 }
 
 # Writes a log, and beside it the rows that it stands for.
