@@ -82,6 +82,9 @@ read_setting(struct cli *cli, struct given_option given)
 	case OPTION_LIMIT:
 		cli->limit = (uint64_t)read_number(given, 0, INT64_MAX);
 		break;
+	case OPTION_BATCH:
+		cli->batch = (uint64_t)read_number(given, 1, INT32_MAX);
+		break;
 	case OPTION_LEVEL:
 		cli->level = (int)read_number(given, 0, LEVEL_MOST);
 		break;
@@ -211,8 +214,8 @@ cli_start(const struct program *program, int argc, char *argv[])
 const char *
 cli_take_operand(struct cli *cli, const char *what)
 {
-	if (cli->line.noperands == 0)
+	if (cli->line.noperands == cli->ntaken)
 		fatal_misuse("%s must be given; see %s --help", what, cli->program->name);
-	find_inputs(cli, 1);
-	return cli->line.operands[0];
+	find_inputs(cli, ++cli->ntaken);
+	return cli->line.operands[cli->ntaken - 1];
 }

@@ -19,7 +19,7 @@ struct cli {
 	const struct program *program;
 	struct command_line line;
 	char **inputs; /* the operands that are left, or just "-" */
-	size_t ninputs;
+	size_t ninputs, ntaken;
 
 	struct scope scope;
 	struct expr *filter;
@@ -27,7 +27,7 @@ struct cli {
 	struct terms columns;
 	size_t norder;
 	struct order_key *order;
-	uint64_t limit;
+	uint64_t limit, batch;
 	size_t memory;
 
 	struct request request;
@@ -51,7 +51,7 @@ struct cli {
 struct cli *cli_start(const struct program *, int argc, char *argv[]);
 /* The option's last value, which is empty if it takes none; null if it was not given. */
 const char *cli_option(const struct cli *, enum option_id);
-/* Takes the first operand, which is then no input. what names it if it is absent. */
+/* Takes the next operand, which is then no input. what names it if it is absent. */
 const char *cli_take_operand(struct cli *, const char *what);
 void cli_add_filter(struct cli *, const char *condition);
 /* Appends the terms of every use of an option. */
@@ -94,6 +94,8 @@ void cli_prepare_input(struct cli *);
 struct source *cli_ask(struct cli *, const struct question *, struct step);
 /* Drains the source into the sink, or if null as options say; frees both and the input. */
 MUST_USE int cli_finish(struct cli *, struct source *, struct sink *);
+/* If --stats asks for them. */
+void cli_print_stats(const struct cli *);
 
 /* Ends the process with the error if the condition fails. */
 static inline void

@@ -65,9 +65,11 @@ cli_prepare_input(struct cli *cli)
 		source_add_step(input, step_condense(cli->wanted[0].name));
 }
 
-static void
-print_stats(const struct cli *cli)
+void
+cli_print_stats(const struct cli *cli)
 {
+	if (cli_option(cli, OPTION_STATS) == NULL)
+		return;
 	fprintf(stderr,
 	    "files=%" PRIu64 "\nblocks_read=%" PRIu64 "\nblocks_skipped=%" PRIu64
 	    "\nbytes_read=%" PRIu64 "\nrows=%" PRIu64 "\n",
@@ -93,7 +95,6 @@ cli_finish(struct cli *cli, struct source *source, struct sink *sink)
 	if (source != cli->input)
 		source_free(source);
 	source_free(cli->input);
-	if (cli_option(cli, OPTION_STATS) != NULL)
-		print_stats(cli);
+	cli_print_stats(cli);
 	return 0;
 }

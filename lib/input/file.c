@@ -1,6 +1,7 @@
 /* Choosing the source for one operand. */
 #include "base/listing.h"
 #include "input/input.h"
+#include "input/manifest.h"
 #include "stream/unpack.h"
 
 struct source *
@@ -21,7 +22,7 @@ struct source *
 input_open(const char *path, const struct request *request, struct error *error)
 {
 	if (strcmp(path, "-") != 0 && path_is_directory(path))
-		return input_directory(path, request, error);
+		return (path_is_store(path) ? input_store : input_directory)(path, request, error);
 	struct reader *reader = reader_open(path, error);
 	return reader != NULL ? input_file(reader, request, error) : NULL;
 }

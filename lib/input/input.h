@@ -8,9 +8,10 @@
 
 /* One after another, matched by column name. Opens each only when it is needed. "-" is stdin. */
 struct source *input_sequence(char *const *paths, size_t count, const struct request *);
-/* A stream, text or a directory. Null on error. */
+/* A stream, text, a directory or a store. Null on error. */
 struct source *input_open(const char *path, const struct request *, struct error *);
 struct source *input_directory(const char *path, const struct request *, struct error *);
+struct source *input_store(const char *path, const struct request *, struct error *);
 
 /* Each takes over the reader. */
 struct source *input_file(struct reader *, const struct request *, struct error *);

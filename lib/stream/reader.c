@@ -57,12 +57,18 @@ reader_open(const char *path, struct error *error)
 }
 
 struct reader *
-reader_over(struct codec *codec)
+reader_named(struct codec *codec, const char *name)
 {
-	struct reader *reader = reader_new(-1, codec->packed->name);
+	struct reader *reader = reader_new(-1, name);
 
 	reader->codec = codec;
 	return reader;
+}
+
+struct reader *
+reader_over(struct codec *codec)
+{
+	return reader_named(codec, codec->packed->name);
 }
 
 void

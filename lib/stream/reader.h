@@ -29,6 +29,8 @@ struct reader *reader_open(const char *path, struct error *);
 /* Each takes over its first argument. */
 struct reader *reader_adopt(int fd, const char *name);
 struct reader *reader_over(struct codec *);
+/* For a codec that has no packed reader. */
+struct reader *reader_named(struct codec *, const char *name);
 void reader_close(struct reader *);
 
 /*

@@ -1,0 +1,192 @@
+/* logstore: keep a store of logs, partitioned by time. */
+#include <inttypes.h>
+
+#include "base/stats.h"
+#include "cli/logs.h"
+#include "cli/progress.h"
+#include "store/add.h"
+#include "store/upkeep.h"
+#include "stream/member.h"
+
+#define TAKES_ADD                                                                                  \
+	(TAKES_LOG_OPTIONS | TAKES(BY) | TAKES(SOURCE) | TAKES(FINAL) | TAKES(BATCH) | TAKES(LEVEL))
+
+enum { BATCH_LINES = 4000000 };
+
+static const struct program logstore = {
+	.name = "logstore",
+	.operands = "add|compact|expire|check|files STORE [LOG|DIR|-]...",
+	.summary = "Keep logs in a store that is partitioned by time and takes each line once.",
+	.examples = "logstore add store access.log*\n"
+		    "logstore files --since -2h store\n"
+		    "logstore expire --before -400d store\n"
+		    "logstore compact store\n"
+		    "logstore check store\n",
+	.options = TAKES_ADD | TAKES(BEFORE) | TAKES_FILTERS,
+	.output = WRITES_TEXT,
+};
+
+static struct store *
+open_store(const struct cli *cli, const char *path, enum period new_period)
+{
+	const int level = cli_option(cli, OPTION_LEVEL) != NULL ? cli->level : LEVEL_FOR_FILES;
+	struct error error;
+	struct store *store = store_open(path, new_period, level, &error);
+
+	cli_insist(store != NULL, &error);
+	return store;
+}
+
+static void
+report(const struct add_outcome *outcome)
+{
+	const struct line_counts *counts = &outcome->counts;
+
+	if (counts->rejected > 0)
+		notice("%" PRIu64 " of %" PRIu64 " lines rejected, and kept; the first: %s",
+		    counts->rejected, counts->lines, counts->first_rejected);
+	if (outcome->expired_rows > 0)
+		notice("%" PRIu64 " of %" PRIu64 " rows belong to partitions that have expired",
+		    outcome->expired_rows, counts->rows);
+}
+
+static size_t
+add(struct cli *cli, const char *path)
+{
+	const char *by = cli_option(cli, OPTION_BY), *source = cli_option(cli, OPTION_SOURCE);
+	const enum period period = by != NULL ? period_named(bytes_of(by)) : PERIOD_DAY;
+	struct listing paths = cli_log_paths(cli);
+	struct add_outcome outcome = { 0 };
+	struct error error;
+
+	if (period == PERIOD_COUNT)
+		fatal_misuse("--by takes month, day or hour, not '%s'", by);
+	cli->inputs = paths.names;
+	cli->ninputs = paths.count;
+	struct add_options options = { cli_log_options(cli), source != NULL ? source : "",
+		cli_option(cli, OPTION_FINAL) != NULL, cli->batch > 0 ? cli->batch : BATCH_LINES,
+		progress_step(cli) };
+	options.logs.block_lines = (uint32_t)MIN(options.logs.block_lines, options.batch_lines);
+	struct store *store = open_store(cli, path, period);
+	if (by != NULL && store->manifest.period != period)
+		fatal_misuse("%s: is partitioned by %s, and stays so", path,
+		    period_names[store->manifest.period]);
+	cli_insist(store_add(store, &paths, &options, &outcome, &error), &error);
+	store_close(store);
+	if (options.progress.run != NULL && options.progress.finish(options.progress.context, &error))
+		options.progress.free(options.progress.context);
+	report(&outcome);
+	stats.rows = outcome.counts.rows - outcome.expired_rows;
+	free((char *)outcome.counts.first_rejected);
+	listing_free(&paths);
+	return outcome.nbad;
+}
+
+static size_t
+compact(struct cli *cli, const char *path)
+{
+	struct store *store = open_store(cli, path, PERIOD_COUNT);
+	struct error error;
+	size_t ndamaged = 0;
+
+	cli_insist(store_compact(store, &ndamaged, &error), &error);
+	store_close(store);
+	return ndamaged;
+}
+
+static size_t
+expire(struct cli *cli, const char *path)
+{
+	const char *when = cli_option(cli, OPTION_BEFORE);
+	struct error error;
+
+	if (when == NULL)
+		fatal_misuse("expire needs --before");
+	struct expr *bound = expr_parse_time_bound(when, true, &cli->scope, &error);
+	cli_insist(bound != NULL, &error);
+	struct store *store = open_store(cli, path, PERIOD_COUNT);
+	cli_insist(store_expire(store, instant_seconds(expr_bound_instant(bound)), &error), &error);
+	store_close(store);
+	expr_free(bound);
+	return 0;
+}
+
+static size_t
+check(struct cli *cli, const char *path)
+{
+	struct error error;
+	size_t ndamaged = 0;
+
+	cli_insist(store_check(path, &ndamaged, &error), &error);
+	return ndamaged;
+}
+
+static size_t
+files(struct cli *cli, const char *path)
+{
+	struct error error;
+	struct snapshot *snapshot = snapshot_open(path, &cli->request, &error);
+	struct buffer lines = { 0 };
+
+	cli_insist(snapshot != NULL, &error);
+	cli->input = &snapshot->source;
+	cli->request.hidden = true;
+	cli_prepare_input(cli);
+	for (const struct store_file *file; (file = snapshot_next_file(snapshot)) != NULL;) {
+		char *whole = path_join(path, file->path);
+
+		buffer_add_line(&lines, bytes_of(whole));
+		free(whole);
+	}
+	outfile_write(cli->outfile, buffer_bytes(&lines));
+	buffer_free(&lines);
+	source_free(cli->input);
+	return 0;
+}
+
+/* Each gives the number of files that it found bad. */
+static const struct command {
+	const char *name;
+	size_t (*run)(struct cli *, const char *store);
+	uint64_t options;
+} commands[] = {
+	{ "add", add, TAKES_ADD },
+	{ "compact", compact, TAKES(LEVEL) },
+	{ "expire", expire, TAKES(BEFORE) | TAKES(ZONE) },
+	{ "check", check, 0 },
+	{ "files", files, TAKES_FILTERS | TAKES(OUTPUT) },
+};
+
+static const struct command *
+take_command(struct cli *cli)
+{
+	const char *name = cli_take_operand(cli, "a command");
+	const struct command *command = commands;
+
+	while (strcmp(command->name, name) != 0)
+		if (++command == commands + COUNT_OF(commands))
+			fatal_misuse(
+			    "unknown command '%s'; they are add, compact, expire, check and files", name);
+	for (size_t i = 0; i < cli->line.noptions; i++) {
+		const enum option_id id = cli->line.options[i].id;
+
+		if ((((logstore.options | TAKES(OUTPUT)) & ~command->options) >> id & 1) != 0)
+			fatal_misuse("%s does not take %s", name, option_name(id));
+	}
+	return command;
+}
+
+int
+main(int argc, char *argv[])
+{
+	struct cli *cli = cli_start(&logstore, argc, argv);
+	const struct command *command = take_command(cli);
+	const char *store = cli_take_operand(cli, "STORE");
+
+	if (command->run != add && cli->ntaken < cli->line.noperands)
+		fatal_misuse("%s takes one STORE, and nothing after it", command->name);
+	const size_t nbad = command->run(cli, store);
+	outfile_commit(cli->outfile);
+	cli_print_stats(cli);
+	return nbad > 0;
+}

@@ -1,0 +1,150 @@
+#include "input/snapshot.h"
+
+#include <inttypes.h>
+
+#include "base/listing.h"
+#include "input/input.h"
+#include "stream/directory.h"
+
+static bool
+may_match(const struct snapshot *self, struct time_range range, bool has_missing)
+{
+	const int64_t nanoseconds = powers_of_ten[INSTANT_MOST_DIGITS];
+	struct column *time = block_find(self->outline, "time");
+
+	if (time != NULL)
+		time->summary = (struct summary){ FORM_TIME, has_missing, { range.least, 0 },
+			{ (int128)(range.greatest + 1) * nanoseconds - 1, INSTANT_MOST_DIGITS } };
+	return self->request->may_match(self->request->test, self->outline);
+}
+
+static bool
+is_wanted(const struct snapshot *self, const struct store_file *file)
+{
+	const struct time_range early = { 0, 0 }, late = { UINT32_MAX, UINT32_MAX };
+
+	if (file->rows == 0 && !self->request->hidden)
+		return false;
+	if (self->request->may_match == NULL || file->range.least == RANGE_UNKNOWN.least ||
+	    !directory_uses_summaries())
+		return true;
+	if (range_is_dated(file->range))
+		return may_match(self, file->range, false);
+	/* No summary says "all missing", but any that allows missing values speaks for them too. */
+	return may_match(self, early, true) && may_match(self, late, true);
+}
+
+const struct store_file *
+snapshot_next_file(struct snapshot *self)
+{
+	const struct store_files *files = &self->manifest->data;
+
+	while (self->next_file < files->count)
+		if (is_wanted(self, &files->list[self->next_file++]))
+			return &files->list[self->next_file - 1];
+	return NULL;
+}
+
+struct reader *
+store_file_open(const char *store, const struct store_file *file, struct error *error)
+{
+	char *path = path_join(store, file->path);
+	struct reader *reader = reader_open(path, error);
+
+	if (reader != NULL && reader->size != file->size) {
+		error_format(error, 1, "%s: has %" PRIu64 " bytes, and the manifest says %" PRIu64,
+		    path, reader->size, file->size);
+		reader_close(reader);
+		reader = NULL;
+	}
+	free(path);
+	return reader;
+}
+
+static enum flow
+next(struct source *source, struct block *block, struct error *error)
+{
+	struct snapshot *self = (struct snapshot *)source;
+
+	for (;;) {
+		const enum flow flow = self->open_file != NULL
+		    ? self->open_file->next(self->open_file, block, error)
+		    : FLOW_END;
+
+		if (flow != FLOW_END)
+			return flow;
+		source_free(self->open_file);
+		self->open_file = NULL;
+		const struct store_file *file = snapshot_next_file(self);
+		if (file == NULL)
+			return FLOW_END;
+		struct reader *reader = store_file_open(self->path, file, error);
+		if (reader == NULL)
+			return FLOW_FAILED;
+		self->open_file = input_stream(reader, false, self->request);
+	}
+}
+
+static void
+free_source(struct source *source)
+{
+	struct snapshot *self = (struct snapshot *)source;
+
+	source_free(self->open_file);
+	block_free(self->outline);
+	free(self);
+}
+
+struct held_state {
+	struct held_state *next;
+	char *path;
+	struct manifest manifest;
+};
+
+static const struct held_state *
+hold_state(const char *path, struct error *error)
+{
+	static struct lock lock = LOCK_FREE;
+	static struct held_state *all;
+
+	lock_take(&lock);
+	struct held_state *state = all;
+	while (state != NULL && strcmp(state->path, path) != 0)
+		state = state->next;
+	struct manifest manifest = { 0 };
+	if (state == NULL && manifest_read_and_hold(&manifest, path, error)) {
+		state = NEW(struct held_state);
+		*state = (struct held_state){ all, memory_string(bytes_of(path)), manifest };
+		all = state;
+	} else {
+		manifest_free(&manifest);
+	}
+	lock_release(&lock);
+	return state;
+}
+
+struct snapshot *
+snapshot_open(const char *path, const struct request *request, struct error *error)
+{
+	const struct held_state *state = hold_state(path, error);
+
+	if (state == NULL)
+		return NULL;
+	struct snapshot *self = NEW(struct snapshot);
+	*self = (struct snapshot){ .source = { .next = next, .free = free_source, .is_packed = true },
+		.request = request,
+		.path = state->path,
+		.manifest = &state->manifest,
+		.outline = block_new() };
+	schema_add_schema(&self->source.schema, &self->manifest->schema);
+	schema_to_block(&self->manifest->schema, self->outline);
+	return self;
+}
+
+struct source *
+input_store(const char *path, const struct request *request, struct error *error)
+{
+	struct snapshot *snapshot = snapshot_open(path, request, error);
+
+	return snapshot != NULL ? &snapshot->source : NULL;
+}

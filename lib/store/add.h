@@ -1,0 +1,26 @@
+/* Adding logs to a store, each line once. */
+#ifndef LOGCOL_STORE_ADD_H
+#define LOGCOL_STORE_ADD_H
+
+#include "log/logs.h"
+#include "store/store.h"
+
+struct add_options {
+	struct log_options logs;
+	const char *source; /* the server's name, or empty */
+	bool is_final; /* no last line waits for its newline */
+	uint64_t batch_lines; /* between commits */
+	struct step progress; /* sees every block; its finish and free are the caller's */
+};
+
+struct add_outcome {
+	size_t nbad; /* logs and data files, each named on stderr */
+	struct line_counts counts; /* of what was taken; free first_rejected */
+	uint64_t expired_rows; /* among those, and not stored */
+};
+
+/* Commits. Only trouble with the store itself is an error. "-" is stdin. */
+MUST_USE bool store_add(struct store *, const struct listing *paths, const struct add_options *,
+    struct add_outcome *, struct error *);
+
+#endif

@@ -1,0 +1,70 @@
+/* A log on its way into a store: how much of it is known, and reading the rest. */
+#ifndef LOGCOL_STORE_ARRIVAL_H
+#define LOGCOL_STORE_ARRIVAL_H
+
+#include <sys/stat.h>
+
+#include "store/add.h"
+#include "store/known.h"
+#include "stream/lines.h"
+
+/* A file of this size is closed after its survey. */
+enum { SMALL_LOG_BYTES = 8192 };
+
+/* The lines of a log that are in the store. */
+struct progress {
+	struct trace trace;
+	uint64_t first_row; /* these two as in an entry */
+	int64_t latest;
+};
+
+struct arrival {
+	const char *path;
+	int fd; /* negative while closed */
+	bool is_once; /* it cannot be opened again, as a pipe */
+	off_t start;
+	uint64_t size;
+
+	/* What the survey finds. */
+	char *failure;
+	struct progress progress;
+	struct trace surveyed; /* as far as it read */
+	struct trace beginning; /* less a last line that has no end, unless that is all */
+	uint64_t stamp;
+	uint64_t known_lines; /* that the store had before */
+	bool is_sound; /* it was read to its end */
+	bool is_repeat; /* the ledger has exactly this log */
+	bool has_waiting_line;
+
+	/* For reading. */
+	struct line_reader lines;
+	bool is_final;
+	struct buffer text;
+	struct lock lock; /* guards the next two */
+	struct buffer prints; /* of the new lines that were read */
+	size_t prints_used; /* in bytes */
+};
+
+/* What tells a file from its other states; 0 if nothing can be trusted to. */
+uint64_t arrival_stamp(const struct stat *, const char *source);
+
+/* Borrows the path. */
+struct arrival *arrival_new(const char *path);
+/* Reads enough to tell which lines are new. May be done again, after arrival_put_off. */
+void arrival_survey(struct arrival *, const struct known *, const struct add_options *);
+void arrival_put_off(struct arrival *);
+/* All its lines, from the first, each with a newline. Close the reader before the arrival goes. */
+struct reader *arrival_read(struct arrival *, const char *source);
+/* Moves the prints of the next new lines, which must have been read, to an array. */
+void arrival_take_prints(struct arrival *, uint64_t *prints, size_t count);
+void arrival_free(struct arrival *);
+
+static inline bool
+arrival_is_known(const struct arrival *arrival)
+{
+	return arrival->is_sound && arrival->progress.trace.lines == arrival->surveyed.lines;
+}
+
+struct entry progress_entry(const struct progress *);
+
+#endif

@@ -1,0 +1,22 @@
+/*
+ * The sink for parsed logs, whose cookies are arrivals that it frees. It holds their pieces in a
+ * scratch file until each log has proved good, and commits them with their entries as it goes.
+ */
+#ifndef LOGCOL_STORE_INTAKE_H
+#define LOGCOL_STORE_INTAKE_H
+
+#include "store/arrival.h"
+
+struct intake;
+
+/* Borrows all, and adds to the outcome. */
+struct intake *intake_new(struct store *, const struct add_options *, struct add_outcome *);
+struct sink *intake_sink(struct intake *);
+/* After the last block: commits what is left, with these further entries. */
+MUST_USE bool intake_finish(struct intake *, const struct entries *, struct error *);
+void intake_free(struct intake *);
+
+/* For a log that is all in the store. Tells the user if its last line is not. */
+struct entry intake_end_entry(const struct arrival *);
+
+#endif

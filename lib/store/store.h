@@ -1,0 +1,44 @@
+/*
+ * A store that is open for writing. Nothing shows to readers until it is committed, and what a
+ * writer that fails leaves behind, the next one removes. Failed writes are fatal.
+ */
+#ifndef LOGCOL_STORE_STORE_H
+#define LOGCOL_STORE_STORE_H
+
+#include "base/outfile.h"
+#include "input/snapshot.h"
+
+struct store {
+	const char *path;
+	int lock, level;
+	struct manifest manifest; /* as it will be committed */
+	struct store_files retired; /* left the manifest since the last commit */
+	struct dict unsynced; /* the directories that lead to files made since then */
+	bool is_marked; /* as untidy, on the disk */
+	bool has_leftovers; /* that readers still need */
+};
+
+/* Waits for other writers. If there is no store, makes one by new_period, unless PERIOD_COUNT. */
+struct store *store_open(const char *path, enum period new_period, int level, struct error *);
+void store_commit(struct store *);
+/* Removes the files that neither the manifest nor a reader has. */
+void store_sweep(struct store *);
+void store_close(struct store *);
+
+/* A file on its way into the manifest. */
+struct new_file {
+	struct outfile *out; /* null once it is finished */
+	struct store_file facts;
+};
+
+struct new_file store_new_file(struct store *, const char *directory, const char *ending);
+void new_file_write(struct new_file *, struct bytes);
+/* Makes it durable, and appends it to a list of the manifest. */
+void new_file_finish(struct new_file *, struct store_files *);
+/* Has the commit remove a file. The caller takes it off the manifest. */
+void store_retire(struct store *, const struct store_file *);
+
+/* Opens a file, having read all of it to see that it has the manifest's checksum. */
+struct reader *store_file_verify(const char *store, const struct store_file *, struct error *);
+
+#endif
