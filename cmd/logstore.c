@@ -73,7 +73,8 @@ add(struct cli *cli, const char *path)
 		    period_names[store->manifest.period]);
 	cli_insist(store_add(store, &paths, &options, &outcome, &error), &error);
 	store_close(store);
-	if (options.progress.run != NULL && options.progress.finish(options.progress.context, &error))
+	if (options.progress.run != NULL &&
+	    options.progress.finish(options.progress.context, &error))
 		options.progress.free(options.progress.context);
 	report(&outcome);
 	stats.rows = outcome.counts.rows - outcome.expired_rows;
@@ -166,7 +167,8 @@ take_command(struct cli *cli)
 	while (strcmp(command->name, name) != 0)
 		if (++command == commands + COUNT_OF(commands))
 			fatal_misuse(
-			    "unknown command '%s'; they are add, compact, expire, check and files", name);
+			    "unknown command '%s'; they are add, compact, expire, check and files",
+			    name);
 	for (size_t i = 0; i < cli->line.noptions; i++) {
 		const enum option_id id = cli->line.options[i].id;
 

@@ -31,7 +31,8 @@ block_deal(
 	return shares;
 }
 
-/* Renumbering costs as much as the list is long, which is too much for each of many small shares. */
+/* Renumbering costs as much as the list is long, which is too much for each of many small shares.
+ */
 static struct values
 take_values(struct arena *arena, const struct values *values, const struct share *share)
 {
@@ -146,7 +147,8 @@ join_lists(
 		else if (list == NULL)
 			numbers[used] = NUMBER_MISSING;
 		else if (is_text)
-			memcpy(texts + used, values_texts(arena, list), list->count * sizeof(*texts));
+			memcpy(
+			    texts + used, values_texts(arena, list), list->count * sizeof(*texts));
 		else
 			memcpy(numbers + used, list->numbers, list->count * sizeof(*numbers));
 		used += list != NULL ? list->count : 1;

@@ -101,11 +101,12 @@ parse_line(struct manifest *manifest, struct line line)
 	} else if (bytes_is(word, "ledger")) {
 		parse_file(manifest, &line, &manifest->ledger);
 	} else if (bytes_is(word, "column") || bytes_is(word, "hidden")) {
-		const enum column_type type = (enum column_type)take_number(&line, 0, TYPE_COUNT - 1);
+		const enum column_type type =
+		    (enum column_type)take_number(&line, 0, TYPE_COUNT - 1);
 
 		schema_add(&manifest->schema,
-		    (struct schema_column){
-			arena_string(&manifest->arena, line.rest), type, bytes_is(word, "hidden") });
+		    (struct schema_column){ arena_string(&manifest->arena, line.rest), type,
+			bytes_is(word, "hidden") });
 	} else if (bytes_is(word, "generation")) {
 		manifest->generation = take_number(&line, 1, INT64_MAX / 2);
 	} else if (bytes_is(word, "horizon")) {
@@ -149,8 +150,8 @@ manifest_read(struct manifest *manifest, const char *store, struct error *error)
 	struct bytes text;
 
 	if (reader == NULL && errno == ENOENT && path_is_directory(store))
-		error_format(error, 1, "%s: has no " STORE_MANIFEST ", so it is no store, or %s", store,
-		    "an unfinished copy of one");
+		error_format(error, 1, "%s: has no " STORE_MANIFEST ", so it is no store, or %s",
+		    store, "an unfinished copy of one");
 	bool good = reader != NULL && reader_peek(reader, 0, reader->size, &text, error);
 	if (good && !parse(manifest, text, error)) {
 		error_locate(error, "%s", path);
@@ -164,7 +165,9 @@ manifest_read(struct manifest *manifest, const char *store, struct error *error)
 int
 manifest_lock(int fd, int command, short type, int64_t first, int64_t count)
 {
-	struct flock lock = { .l_type = type, .l_whence = SEEK_SET, .l_start = first, .l_len = count };
+	struct flock lock = {
+		.l_type = type, .l_whence = SEEK_SET, .l_start = first, .l_len = count
+	};
 
 	return fcntl(fd, command, &lock) == 0 ? lock.l_type : -1;
 }

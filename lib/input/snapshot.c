@@ -131,11 +131,12 @@ snapshot_open(const char *path, const struct request *request, struct error *err
 	if (state == NULL)
 		return NULL;
 	struct snapshot *self = NEW(struct snapshot);
-	*self = (struct snapshot){ .source = { .next = next, .free = free_source, .is_packed = true },
-		.request = request,
-		.path = state->path,
-		.manifest = &state->manifest,
-		.outline = block_new() };
+	*self =
+	    (struct snapshot){ .source = { .next = next, .free = free_source, .is_packed = true },
+		    .request = request,
+		    .path = state->path,
+		    .manifest = &state->manifest,
+		    .outline = block_new() };
 	schema_add_schema(&self->source.schema, &self->manifest->schema);
 	schema_to_block(&self->manifest->schema, self->outline);
 	return self;

@@ -120,8 +120,8 @@ next_log(void *context, struct log_input *input, struct error *error)
 		const struct candidate candidate = round->due.list[round->next++];
 		struct arrival *arrival = candidate.arrival;
 
-		if (arrival->failure == NULL && !arrival->is_repeat && arrival->surveyed.lines > 0 &&
-		    meets_a_relative(round, &arrival->beginning)) {
+		if (arrival->failure == NULL && !arrival->is_repeat &&
+		    arrival->surveyed.lines > 0 && meets_a_relative(round, &arrival->beginning)) {
 			arrival_put_off(arrival);
 			APPEND(round->put_off.list, round->put_off.count) = candidate;
 		} else if (arrival->failure != NULL || arrival_is_known(arrival)) {
@@ -169,7 +169,8 @@ list_candidates(const struct listing *paths)
 		const struct bytes path = bytes_of(paths->names[i]);
 
 		if (bytes_ends(path, manifest))
-			listing_add(&stores, (struct bytes){ path.data, path.size - manifest.size + 1 });
+			listing_add(
+			    &stores, (struct bytes){ path.data, path.size - manifest.size + 1 });
 	}
 	for (size_t i = 0; i < paths->count; i++) {
 		const struct bytes path = bytes_of(paths->names[i]);

@@ -147,7 +147,8 @@ read_run(struct arrival *self, struct buffer *prints, struct error *error)
 	}
 	if (!self->lines.ended || rest.size == 0)
 		return true;
-	const bool is_hole = *rest.data == '\0' && memcmp(rest.data, rest.data + 1, rest.size - 1) == 0;
+	const bool is_hole =
+	    *rest.data == '\0' && memcmp(rest.data, rest.data + 1, rest.size - 1) == 0;
 	if (is_hole || !self->is_final) {
 		text->size -= rest.size;
 		self->has_waiting_line = !is_hole;
@@ -213,7 +214,8 @@ survey_run(struct arrival *self, const struct known *known, bool may_match, stru
 static void
 shrink(struct buffer *buffer)
 {
-	struct buffer small = { memory_resize(NULL, buffer->size + MEMORY_SLACK, 1), 0, buffer->size };
+	struct buffer small = { memory_resize(NULL, buffer->size + MEMORY_SLACK, 1), 0,
+		buffer->size };
 
 	buffer_add(&small, buffer_bytes(buffer));
 	buffer_free(buffer);
@@ -365,9 +367,9 @@ arrival_read(struct arrival *self, const char *source)
 {
 	struct replay *replay = NEW(struct replay);
 
-	*replay = (struct replay){ .codec = { pull, free_replay, NULL },
-		.arrival = self,
-		.trace = trace_start(source) };
+	*replay = (struct replay){
+		.codec = { pull, free_replay, NULL }, .arrival = self, .trace = trace_start(source)
+	};
 	return reader_named(&replay->codec, name_of(self));
 }
 

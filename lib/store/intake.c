@@ -117,7 +117,8 @@ lines_before_first_row(const struct block *block, const struct log_part *part)
 static void
 mark_lines(struct intake *self, struct progress *progress, const uint64_t *prints, size_t count)
 {
-	const uint64_t marks_at = count > 0 ? ledger_start_marks(&self->ledger, &progress->trace) : 0;
+	const uint64_t marks_at =
+	    count > 0 ? ledger_start_marks(&self->ledger, &progress->trace) : 0;
 
 	for (size_t i = 0; i < count; i++) {
 		trace_add(&progress->trace, prints[i]);
@@ -211,7 +212,8 @@ end_log(struct intake *self, const struct log_part *part, const struct verdict *
 		last_entry(self)->is_end = true;
 		last_entry(self)->stamp = intake_end_entry(part->cookie).stamp;
 		if (counts->rejected == 0 && part->counts.rejected > 0)
-			counts->first_rejected = memory_string(bytes_of(part->counts.first_rejected));
+			counts->first_rejected =
+			    memory_string(bytes_of(part->counts.first_rejected));
 		line_counts_add(counts, part->counts);
 	}
 	settle(self);

@@ -35,7 +35,8 @@ known_load(struct known *known, const struct store *store, struct error *error)
 	}
 	for (size_t i = 0; i < known->entries.count; i++)
 		if (known->entries.list[i].stamp != 0)
-			index_add(&known->stamps, &known->entries.list[i].stamp, &known->entries.list[i]);
+			index_add(
+			    &known->stamps, &known->entries.list[i].stamp, &known->entries.list[i]);
 	return true;
 }
 
@@ -49,7 +50,8 @@ known_index(struct known *known)
 		if (entry->is_end)
 			index_add(&known->ends, &entry->digest, entry);
 		for (size_t k = 0; k < EARLY_LINES && entry->early[k] != 0; k++)
-			known->relatives[i] = index_add(&known->beginnings, &entry->early[k], entry);
+			known->relatives[i] =
+			    index_add(&known->beginnings, &entry->early[k], entry);
 	}
 }
 

@@ -68,7 +68,8 @@ ledger_read_marks(const char *store, const struct store_file *file, const struct
 	const uint64_t offset = entry->marks_at + size_through(entry, lines);
 	struct reader *reader = store_file_open(store, file, error);
 	char found[LEADING_BYTES] = { 0 };
-	const bool good = reader != NULL && reader_read_at(reader, offset, found, sizeof(found), error);
+	const bool good =
+	    reader != NULL && reader_read_at(reader, offset, found, sizeof(found), error);
 
 	*marks = load_u64(found);
 	reader_close(reader);
@@ -208,7 +209,8 @@ ledger_expire(struct store *store, struct error *error)
 
 		good = ledger_read(store->path, &old.list[i], &entries, error);
 		for (size_t k = 0; k < entries.count; k++)
-			shrinks |= entries.list[k].nmarks > 0 && has_expired(store, &entries.list[k]);
+			shrinks |=
+			    entries.list[k].nmarks > 0 && has_expired(store, &entries.list[k]);
 		if (!shrinks)
 			APPEND(files->list, files->count) = old.list[i];
 		good = good && (!shrinks || take_in(&writer, &old.list[i], error));

@@ -65,9 +65,10 @@ list_blocks(struct plan *plan, const struct store_file *file, struct error *erro
 	     (flow = stream_describe(&stream, block, &stored, error)) == FLOW_ON;
 	     offset = stream.offset) {
 		APPEND(plan->pieces.list, plan->pieces.count) =
-		    (struct piece){ partition_of_file(plan->store, file), range_of_block(block, file),
-			    plan->paths.names[plan->paths.count - 1], offset, stream.offset - offset,
-			    block->rows, block->rows < FULL_BLOCK_ROWS ? PIECE_SMALL : PIECE_FULL };
+		    (struct piece){ partition_of_file(plan->store, file),
+			    range_of_block(block, file), plan->paths.names[plan->paths.count - 1],
+			    offset, stream.offset - offset, block->rows,
+			    block->rows < FULL_BLOCK_ROWS ? PIECE_SMALL : PIECE_FULL };
 		block_clear(block);
 	}
 	buffer_free(&start);

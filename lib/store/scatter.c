@@ -108,7 +108,8 @@ encode_shares(const struct dealer *dealer, struct block *block, int level)
 	const uint32_t nshares = dealer->targets.count;
 	const struct share *shares =
 	    block_deal(block, dealer->row_shares, dealer->aside_shares, nshares);
-	const struct scattered made = { nshares - 1, ARENA_ARRAY(&block->arena, struct piece, nshares),
+	const struct scattered made = { nshares - 1,
+		ARENA_ARRAY(&block->arena, struct piece, nshares),
 		ARENA_ARRAY(&block->arena, enum fate, nshares) };
 	struct block *taken = block_new();
 
@@ -119,11 +120,11 @@ encode_shares(const struct dealer *dealer, struct block *block, int level)
 
 		memcpy(&target, dealer->targets.values[i].data, sizeof(target));
 		block_take(taken, block, &shares[i]);
-		piece_encode(
-		    &block->output, taken, kind == PIECE_ROUGH ? MIN(level, LEVEL_FOR_PIPES) : level);
+		piece_encode(&block->output, taken,
+		    kind == PIECE_ROUGH ? MIN(level, LEVEL_FOR_PIPES) : level);
 		block_clear(taken);
-		made.pieces[i - 1] = (struct piece){ target.partition, dealer->ranges[i], NULL, start,
-			block->output.size - start, shares[i].nrows, kind };
+		made.pieces[i - 1] = (struct piece){ target.partition, dealer->ranges[i], NULL,
+			start, block->output.size - start, shares[i].nrows, kind };
 		made.fates[i - 1] = (enum fate)target.fate;
 	}
 	block_free(taken);

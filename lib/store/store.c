@@ -79,8 +79,8 @@ store_new_file(struct store *store, const char *directory, const char *ending)
 	free(name);
 	mark_untidy(store);
 	make_directories(store, (struct bytes){ path, strlen(directory) });
-	return (struct new_file){ create(store, path, O_EXCL),
-		{ .path = path, .range = RANGE_EMPTY } };
+	return (
+	    struct new_file){ create(store, path, O_EXCL), { .path = path, .range = RANGE_EMPTY } };
 }
 
 void
@@ -143,7 +143,8 @@ store_commit(struct store *store)
 void
 store_sweep(struct store *store)
 {
-	/* A writer may have died before its rename was durable, and the old state needs its files. */
+	/* A writer may have died before its rename was durable, and the old state needs its files.
+	 */
 	sync_within(store, BYTES("."));
 	mark_untidy(store);
 	store->has_leftovers = false;

@@ -27,7 +27,8 @@ may_be_read(const struct store *store, int64_t first)
 {
 	const int64_t older = store->manifest.generation - first;
 
-	return older > 0 && manifest_lock(store->lock, F_OFD_GETLK, F_WRLCK, first, older) != F_UNLCK;
+	return older > 0 &&
+	    manifest_lock(store->lock, F_OFD_GETLK, F_WRLCK, first, older) != F_UNLCK;
 }
 
 void

@@ -82,7 +82,8 @@ audit_block(void *sink, struct block *block, struct error *error)
 		agrees &= block->columns[i]->hidden ||
 		    schema_find(&audit->manifest->schema, block->columns[i]->name) != NULL;
 	return flow_if((agrees && has_times_within(block, audit->file->range)) ||
-	    fail(error, "%s: has other columns or times than the manifest says", block->origin.file));
+	    fail(error, "%s: has other columns or times than the manifest says",
+		block->origin.file));
 }
 
 static bool
@@ -107,7 +108,8 @@ check_data(const struct snapshot *snapshot, const struct store_file *file, struc
 		return false;
 	struct source *source = input_stream(reader, false, snapshot->request);
 	const bool good = drain(source, &audit.sink, error) &&
-	    ((audit.rows == file->rows && lies_in_its_partition(snapshot->manifest->period, file)) ||
+	    ((audit.rows == file->rows &&
+		 lies_in_its_partition(snapshot->manifest->period, file)) ||
 		fail(error, "%s: has other rows than the manifest says", reader->name));
 	source_free(source);
 	return good;
@@ -133,7 +135,8 @@ store_check(const char *path, size_t *ndamaged, struct error *error)
 
 	if (snapshot == NULL)
 		return false;
-	const struct store_files *data = &snapshot->manifest->data, *ledger = &snapshot->manifest->ledger;
+	const struct store_files *data = &snapshot->manifest->data,
+				 *ledger = &snapshot->manifest->ledger;
 	for (size_t i = 0; i < data->count + ledger->count; i++) {
 		if (i < data->count ? check_data(snapshot, &data->list[i], error)
 				    : check_ledger(snapshot, &ledger->list[i - data->count], error))

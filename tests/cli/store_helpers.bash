@@ -1,0 +1,27 @@
+# What the tests of the store share.
+
+# on DAY N...: as lines, on that day of March 2024.
+on() {
+	lines "${@:2}" | sed "s|\[05/Mar|[$1/Mar|"
+}
+
+# holds FILE...: the store has exactly the lines of these.
+holds() {
+	logjoin store | sort | cmp - <(sort "$@")
+}
+
+urls() {
+	colcat -c url -s url store | paste -sd ' '
+}
+
+# The store is sound, and has no file that its manifest does not name.
+is_tidy() {
+	logstore check store &&
+	    diff <(cd store && find . -type f ! -name .lock ! -name logcol.manifest | cut -c3- | sort) \
+		<(awk '$1 == "data" || $1 == "ledger" { print $2 }' store/logcol.manifest | sort)
+}
+
+# Until its times are a tick old, they do not vouch for a file.
+let_settle() {
+	sleep 0.05
+}
