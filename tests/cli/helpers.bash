@@ -3,7 +3,7 @@
 
 ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 PATH=${BIN:-$ROOT/.build/bin}:$PATH
-PROGRAMS=(logsplit logjoin coldict colcount colsum colgroup colfilter colcat colpaste colinfo)
+PROGRAMS=(logsplit logjoin coldict colcount colsum colgroup colfilter colcat colpaste colinfo logstore)
 
 # The pieces of a combined log line.
 T='[05/Mar/2024:10:00:00 +0000]'
