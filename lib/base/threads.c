@@ -8,6 +8,7 @@
 
 struct run {
 	const struct pipeline *pipeline;
+	unsigned nthreads;
 
 	struct lock claiming; /* guards the next four */
 	uint64_t claimed;
@@ -136,7 +137,7 @@ claim(struct run *run, void *item, uint64_t *number)
 	run->exhausted = flow != FLOW_ON;
 	/* One more thread for each item, so a small job starts few; one that fails is not missed.
 	 */
-	if (!run->exhausted && run->nhelpers + 1 < thread_limit &&
+	if (!run->exhausted && run->nhelpers + 1 < run->nthreads &&
 	    pthread_create(&run->helpers[run->nhelpers], NULL, work, run) == 0)
 		run->nhelpers++;
 	lock_release(&run->claiming);
@@ -159,11 +160,12 @@ work(void *argument)
 	return NULL;
 }
 
-bool
-pipeline_run(const struct pipeline *pipeline, struct error *error)
+static bool
+run_on(unsigned nthreads, const struct pipeline *pipeline, struct error *error)
 {
 	struct run run = {
 		.pipeline = pipeline,
+		.nthreads = nthreads,
 		.claiming = LOCK_FREE,
 		.turning = LOCK_FREE,
 		.turned = PTHREAD_COND_INITIALIZER,
@@ -177,6 +179,12 @@ pipeline_run(const struct pipeline *pipeline, struct error *error)
 		pthread_join(run.helpers[i], NULL);
 	free(run.turns);
 	return !run.failed;
+}
+
+bool
+pipeline_run(const struct pipeline *pipeline, struct error *error)
+{
+	return run_on(thread_limit, pipeline, error);
 }
 
 struct tasks {
@@ -209,8 +217,8 @@ run_task(void *context, void *index, struct error *error)
 	return FLOW_ON;
 }
 
-void
-threads_for_each(size_t count, void (*task)(void *context, size_t index), void *context)
+static void
+run_tasks(unsigned nthreads, size_t count, void (*task)(void *context, size_t index), void *context)
 {
 	struct tasks tasks = { .count = count, .task = task, .context = context };
 	const struct stage stage = { .run = run_task, .context = &tasks };
@@ -218,6 +226,20 @@ threads_for_each(size_t count, void (*task)(void *context, size_t index), void *
 		1 };
 	struct error error;
 
-	if (!pipeline_run(&pipeline, &error))
+	if (!run_on(nthreads, &pipeline, &error))
 		fatal_error(&error);
+}
+
+void
+threads_for_each(size_t count, void (*task)(void *context, size_t index), void *context)
+{
+	run_tasks(thread_limit, count, task, context);
+}
+
+void
+threads_for_each_wait(size_t count, void (*task)(void *context, size_t index), void *context)
+{
+	enum { WAITING_THREADS = 16 };
+
+	run_tasks(thread_limit > 1 ? WAITING_THREADS : 1, count, task, context);
 }

@@ -107,5 +107,7 @@ bool pipeline_is_ending(void);
 
 /* Calls task for each index below count, on all threads. */
 void threads_for_each(size_t count, void (*task)(void *context, size_t index), void *context);
+/* The same for tasks that wait for a disk, which serves many at once almost as fast as one. */
+void threads_for_each_wait(size_t count, void (*task)(void *context, size_t index), void *context);
 
 #endif

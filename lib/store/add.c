@@ -8,7 +8,7 @@
 #include "store/intake.h"
 
 /* A survey ends at so many logs, or at so many that may stay open. */
-enum { SURVEY_LOGS = 256, SURVEY_OPEN_LOGS = 16 };
+enum { SURVEY_LOGS = 256, SURVEY_OPEN_LOGS = 8 };
 
 struct candidate {
 	const char *path;

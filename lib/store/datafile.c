@@ -176,7 +176,7 @@ write_job(void *context, void *item, struct error *error)
 		encode_end(&job->output, facts->rows, true);
 	new_file_write(&writer->file, buffer_bytes(&job->output));
 	if (is_last)
-		new_file_finish(&writer->file, &writer->store->manifest.data);
+		store_finish_file(writer->store, &writer->file, &writer->store->manifest.data);
 	return FLOW_ON;
 }
 

@@ -178,7 +178,7 @@ ledger_finish(struct ledger_writer *writer)
 		wire_add_u32(&writer->unwritten, checksum(all));
 		flush(writer);
 		writer->file.facts.rows = count;
-		new_file_finish(&writer->file, &writer->store->manifest.ledger);
+		store_finish_file(writer->store, &writer->file, &writer->store->manifest.ledger);
 	}
 	ledger_writer_free(writer);
 }

@@ -98,10 +98,33 @@ close_durably(struct outfile *file)
 	outfile_commit(file);
 }
 
-void
-new_file_finish(struct new_file *file, struct store_files *files)
+static void
+sync_finished(void *store, size_t index)
 {
-	close_durably(file->out);
+	close_durably(((struct store *)store)->finished[index]);
+}
+
+static void
+sync_directory(void *context, size_t index)
+{
+	const struct store *store = context;
+
+	sync_within(store, store->unsynced.values[index]);
+}
+
+static void
+sync_files(struct store *store)
+{
+	threads_for_each_wait(store->nfinished, sync_finished, store);
+	store->nfinished = 0;
+}
+
+void
+store_finish_file(struct store *store, struct new_file *file, struct store_files *files)
+{
+	if (store->nfinished == SYNCED_TOGETHER)
+		sync_files(store);
+	store->finished[store->nfinished++] = file->out;
 	file->out = NULL;
 	APPEND(files->list, files->count) = file->facts;
 }
@@ -120,8 +143,8 @@ store_commit(struct store *store)
 	char *to = path_join(store->path, STORE_MANIFEST);
 	struct buffer text = { 0 };
 
-	for (uint32_t id = 0; id < store->unsynced.count; id++)
-		sync_within(store, store->unsynced.values[id]);
+	sync_files(store);
+	threads_for_each_wait(store->unsynced.count, sync_directory, store);
 	dict_free(&store->unsynced);
 	store->manifest.generation++;
 	manifest_format(&store->manifest, &text);
@@ -232,6 +255,8 @@ store_close(struct store *store)
 
 	if (store->is_marked && !store->has_leftovers && store->unsynced.count == 0)
 		unlink(mark);
+	while (store->nfinished > 0)
+		outfile_abandon(store->finished[--store->nfinished]);
 	if (store->lock >= 0)
 		close(store->lock);
 	manifest_free(&store->manifest);

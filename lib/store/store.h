@@ -8,12 +8,16 @@
 #include "base/outfile.h"
 #include "input/snapshot.h"
 
+enum { SYNCED_TOGETHER = 16 };
+
 struct store {
 	const char *path;
 	int lock, level;
 	struct manifest manifest; /* as it will be committed */
 	struct store_files retired; /* left the manifest since the last commit */
 	struct dict unsynced; /* the directories that lead to files made since then */
+	size_t nfinished;
+	struct outfile *finished[SYNCED_TOGETHER]; /* files that are yet to be synced */
 	bool is_marked; /* as untidy, on the disk */
 	bool has_leftovers; /* that readers still need */
 };
@@ -33,8 +37,8 @@ struct new_file {
 
 struct new_file store_new_file(struct store *, const char *directory, const char *ending);
 void new_file_write(struct new_file *, struct bytes);
-/* Makes it durable, and appends it to a list of the manifest. */
-void new_file_finish(struct new_file *, struct store_files *);
+/* Appends it to one of the manifest's lists. */
+void store_finish_file(struct store *, struct new_file *, struct store_files *);
 /* Has the commit remove a file. The caller takes it off the manifest. */
 void store_retire(struct store *, const struct store_file *);
 

@@ -15,7 +15,7 @@ export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 TSAN_OPTIONS=exitcode=
 
 setup() {
 	set -o pipefail
-	TEST_HOME=$(mktemp -d "$BATS_RUN_TMPDIR/test.XXXXXX")
+	TEST_HOME=$(mktemp -d "${TEST_PARENT:-$BATS_RUN_TMPDIR}/test.XXXXXX")
 	mkdir "$TEST_HOME/work" "$TEST_HOME/tmp"
 	export TMPDIR=$TEST_HOME/tmp
 	cd "$TEST_HOME/work" || return

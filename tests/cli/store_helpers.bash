@@ -1,5 +1,14 @@
 # What the tests of the store share.
 
+# They sync thousands of times, which in memory costs nothing.
+# shellcheck disable=SC2034
+[[ ! -w /dev/shm ]] || TEST_PARENT=/dev/shm
+
+# Some lines that take over a megabyte at --level 0, which is too much for add to merge.
+bulky_lines() {
+	lines {1..30} | sed "s|t/1|&$(repeat 40000 x)|" | awk '{ sub("t/1", NR); print }'
+}
+
 # on DAY N...: as lines, on that day of March 2024.
 on() {
 	lines "${@:2}" | sed "s|\[05/Mar|[$1/Mar|"

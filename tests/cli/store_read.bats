@@ -50,8 +50,7 @@ load store_helpers
 }
 
 @test "compact leaves one file in each partition" {
-	fixture large
-	sed 's|\[../|[05/|' large.log >log
+	bulky_lines >log
 	logstore add --level 0 store log
 	lines 1 | tee -a log | logstore add store -
 	logstore files store | wc -l | is 2

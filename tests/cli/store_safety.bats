@@ -53,7 +53,7 @@ survives() {
 
 @test "compact survives them" {
 	needs_strace
-	lines {1..30} | sed "s|t/1|&$(repeat 40000 x)|" | awk '{ sub("t/1", NR); print }' >large
+	bulky_lines >large
 	lines 0 >small
 	logstore add --level 0 before large
 	logstore add before small
