@@ -54,8 +54,8 @@ catch_signals(void)
 }
 
 /* Listed before it is made, so that no signal comes between. */
-static struct tempfile *
-enlist(char *path)
+struct tempfile *
+tempfile_enlist(char *path)
 {
 	struct tempfile *file = NEW(struct tempfile);
 
@@ -74,7 +74,7 @@ tempfile_beside(const char *target, int *fd)
 {
 	const char *slash = strrchr(target, '/');
 	const int directory_size = slash != NULL ? (int)(slash + 1 - target) : 0;
-	struct tempfile *file = enlist(memory_printf(
+	struct tempfile *file = tempfile_enlist(memory_printf(
 	    "%.*s.logcol-%08x%08x.tmp", directory_size, target, arc4random(), arc4random()));
 
 	*fd = open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -85,7 +85,7 @@ tempfile_beside(const char *target, int *fd)
 struct tempfile *
 tempfile_make_directory(const char *path)
 {
-	return mkdir(path, 0777) == 0 ? enlist(memory_string(bytes_of(path))) : NULL;
+	return mkdir(path, 0777) == 0 ? tempfile_enlist(memory_string(bytes_of(path))) : NULL;
 }
 
 void

@@ -9,6 +9,8 @@ struct tempfile *tempfile_beside(const char *target, int *fd);
 /* Makes a directory that goes again, once empty, unless it is kept. Null, with errno, on failure.
  */
 struct tempfile *tempfile_make_directory(const char *path);
+/* Likewise for a file that the caller is about to make. Takes over the path. */
+struct tempfile *tempfile_enlist(char *path);
 void tempfile_keep(struct tempfile *);
 /* Gives 0, or -1 with errno. */
 int tempfile_rename(struct tempfile *, const char *target);

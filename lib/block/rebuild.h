@@ -20,6 +20,6 @@ void block_take(struct block *into, const struct block *from, const struct share
  * Fills an empty block with as many of the loaded parts, from the first, as can be one block.
  * Gives how many: at least one. A column that a part lacks is missing there.
  */
-size_t block_concatenate(struct block *into, const struct block *parts, size_t count);
+size_t block_concatenate(struct block *into, const struct block *parts, size_t most);
 
 #endif

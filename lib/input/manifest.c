@@ -39,7 +39,7 @@ path_is_store(const char *path)
 		const struct bytes name = bytes_of(names.names[i]);
 		char *whole = path_join(path, name.data);
 
-		found = bytes_is(name, STORE_MANIFEST) ||
+		found = bytes_starts(name, BYTES(STORE_MANIFEST)) ||
 		    ((bytes_starts(name, BYTES("year=")) || bytes_is(name, STORE_LEDGER) ||
 			 bytes_is(name, STORE_UNDATED)) &&
 			path_is_directory(whole));

@@ -6,6 +6,8 @@
 
 #include "query/drain.h"
 #include "store/intake.h"
+#include "store/replay.h"
+#include "store/survey.h"
 
 /* A survey ends at so many logs, or at so many that may stay open. */
 enum { SURVEY_LOGS = 256, SURVEY_OPEN_LOGS = 8 };
@@ -66,7 +68,7 @@ survey_one(void *context, size_t index)
 
 	if (candidate->arrival == NULL)
 		candidate->arrival = arrival_new(candidate->path);
-	arrival_survey(candidate->arrival, &round->known, round->options);
+	survey_log(candidate->arrival, &round->known, round->options);
 }
 
 static void
@@ -127,7 +129,7 @@ next_log(void *context, struct log_input *input, struct error *error)
 		} else if (arrival->failure != NULL || arrival_is_known(arrival)) {
 			pass_over(round, arrival);
 		} else {
-			*input = (struct log_input){ arrival_read(arrival, round->options->source),
+			*input = (struct log_input){ replay_open(arrival, round->options->source),
 				strcmp(arrival->path, "-") == 0 ? "" : arrival->path, arrival,
 				arrival->known_lines };
 			return FLOW_ON;

@@ -1,11 +1,10 @@
-/* A log on its way into a store: how much of it is known, and reading the rest. */
+/* A log on its way into a store: its file, its lines, and how many of them are in. */
 #ifndef LOGCOL_STORE_ARRIVAL_H
 #define LOGCOL_STORE_ARRIVAL_H
 
 #include <sys/stat.h>
 
-#include "store/add.h"
-#include "store/known.h"
+#include "store/ledger.h"
 #include "stream/lines.h"
 
 /* A file of this size is closed after its survey. */
@@ -50,14 +49,26 @@ uint64_t arrival_stamp(const struct stat *, const char *source);
 
 /* Borrows the path. */
 struct arrival *arrival_new(const char *path);
-/* Reads enough to tell which lines are new. May be done again, after arrival_put_off. */
-void arrival_survey(struct arrival *, const struct known *, const struct add_options *);
+const char *arrival_name(const struct arrival *);
+MUST_USE bool arrival_open(struct arrival *, const char *source, struct error *);
+/* Starts reading the lines of the open file, from the first. */
+MUST_USE bool arrival_rewind(struct arrival *, struct error *);
+/* Replaces the text with the next lines, and appends their prints. */
+MUST_USE bool arrival_read_run(struct arrival *, struct buffer *prints, struct error *);
+void arrival_close_lines(struct arrival *);
+void arrival_close_file(struct arrival *);
+/* Lets go of all that can be had again. */
 void arrival_put_off(struct arrival *);
-/* All its lines, from the first, each with a newline. Close the reader before the arrival goes. */
-struct reader *arrival_read(struct arrival *, const char *source);
-/* Moves the prints of the next new lines, which must have been read, to an array. */
-void arrival_take_prints(struct arrival *, uint64_t *prints, size_t count);
 void arrival_free(struct arrival *);
+
+static inline uint64_t
+print_at(const struct buffer *prints, size_t offset)
+{
+	uint64_t print;
+
+	memcpy(&print, prints->data + offset, sizeof(print));
+	return print;
+}
 
 static inline bool
 arrival_is_known(const struct arrival *arrival)

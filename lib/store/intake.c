@@ -4,6 +4,7 @@
 #include "log/parse.h"
 #include "query/runs.h"
 #include "store/merge.h"
+#include "store/replay.h"
 #include "store/scatter.h"
 
 /* Small logs end a batch too, since each has an entry in memory. */
@@ -145,7 +146,7 @@ record_part(struct intake *self, struct block *block, const struct log_part *par
 	const size_t count = part->counts.lines - self->lines_seen;
 	uint64_t *prints = ARENA_ARRAY(&block->arena, uint64_t, count);
 
-	arrival_take_prints(arrival, prints, count);
+	replay_take_prints(arrival, prints, count);
 	const bool is_unended = count > 0 && (prints[count - 1] & PRINT_UNENDED) != 0;
 	if (progress->first_row == NO_ROW && part->rows > 0)
 		progress->first_row = progress->trace.lines + lines_before_first_row(block, part);

@@ -5,6 +5,7 @@
 #ifndef LOGCOL_STORE_INTAKE_H
 #define LOGCOL_STORE_INTAKE_H
 
+#include "store/add.h"
 #include "store/arrival.h"
 
 struct intake;

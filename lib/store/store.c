@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/listing.h"
+#include "base/tempfile.h"
 #include "store/sweep.h"
 
 #define NEXT_MANIFEST ".manifest.new"
@@ -79,6 +80,8 @@ store_new_file(struct store *store, const char *directory, const char *ending)
 	free(name);
 	mark_untidy(store);
 	make_directories(store, (struct bytes){ path, strlen(directory) });
+	APPEND(store->uncommitted, store->nuncommitted) =
+	    tempfile_enlist(path_join(store->path, path));
 	return (
 	    struct new_file){ create(store, path, O_EXCL), { .path = path, .range = RANGE_EMPTY } };
 }
@@ -153,6 +156,8 @@ store_commit(struct store *store)
 	struct outfile *file = create(store, NEXT_MANIFEST, O_EXCL);
 	outfile_write(file, buffer_bytes(&text));
 	close_durably(file);
+	while (store->nuncommitted > 0)
+		tempfile_keep(store->uncommitted[--store->nuncommitted]);
 	insist(rename(from, to) == 0, to);
 	sync_parent_directory(to);
 	for (size_t i = 0; i < store->retired.count; i++)
@@ -253,7 +258,9 @@ store_close(struct store *store)
 {
 	char *mark = path_join(store->path, UNTIDY);
 
-	if (store->is_marked && !store->has_leftovers && store->unsynced.count == 0)
+	while (store->nuncommitted > 0)
+		tempfile_remove(store->uncommitted[--store->nuncommitted]);
+	if (store->is_marked && !store->has_leftovers)
 		unlink(mark);
 	while (store->nfinished > 0)
 		outfile_abandon(store->finished[--store->nfinished]);
@@ -262,6 +269,7 @@ store_close(struct store *store)
 	manifest_free(&store->manifest);
 	dict_free(&store->unsynced);
 	free(store->retired.list);
+	free(store->uncommitted);
 	free(mark);
 	free(store);
 }

@@ -16,6 +16,8 @@ struct store {
 	struct manifest manifest; /* as it will be committed */
 	struct store_files retired; /* left the manifest since the last commit */
 	struct dict unsynced; /* the directories that lead to files made since then */
+	size_t nuncommitted;
+	struct tempfile **uncommitted; /* those files, which go if the process fails */
 	size_t nfinished;
 	struct outfile *finished[SYNCED_TOGETHER]; /* files that are yet to be synced */
 	bool is_marked; /* as untidy, on the disk */

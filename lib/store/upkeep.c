@@ -37,13 +37,16 @@ store_expire(struct store *store, int64_t before, struct error *error)
 		else
 			files->list[kept++] = files->list[i];
 	}
-	if (kept == files->count && horizon <= manifest->horizon)
-		return true;
+	const bool changes = kept < files->count || horizon > manifest->horizon;
 	files->count = kept;
 	manifest->horizon = MAX(manifest->horizon, horizon);
+	/* The disk may be full, so room is made before the ledger is written anew. */
+	if (changes)
+		store_commit(store);
 	if (!ledger_expire(store, error))
 		return false;
-	store_commit(store);
+	if (store->retired.count > 0)
+		store_commit(store);
 	return true;
 }
 

@@ -19,11 +19,12 @@ from pathlib import Path
 
 from process import Failure
 from report import print_table
-from sections import binaries, columns, everyday, ingest, real, size, spill, startup
+from sections import binaries, columns, everyday, ingest, real, size, spill, startup, store
 from workspace import THREADS, Workspace
 
 SECTIONS = {"real": real, "ingest": ingest, "size": size, "columns": columns,
-            "binaries": binaries, "startup": startup, "questions": everyday, "spill": spill}
+            "binaries": binaries, "startup": startup, "questions": everyday, "spill": spill,
+            "store": store}
 ROWS = 5_000_000
 CHECK_ROWS = 300_000
 

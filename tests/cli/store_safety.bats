@@ -83,6 +83,14 @@ survives() {
 	is_tidy
 }
 
+@test "a run that fills the disk gives the room back" {
+	needs_strace
+	logstore add store </dev/null
+	{ on 01 1 && on 02 2; } >log
+	refuses 1 'No space left' inject fsync:error=ENOSPC logstore add -j1 store log
+	find store -name '0*' | is
+}
+
 @test "a reader keeps its state while the files are replaced and expired" {
 	for day in 0{1..9}; do
 		on "$day" "$day"-{1..3000}

@@ -1,0 +1,125 @@
+#include "store/survey.h"
+
+#include <unistd.h>
+
+#include "base/stats.h"
+
+/* A file with this many bytes for each line of a batch may need several commits. */
+enum { LONG_FILE_BYTES = 64 };
+
+static void
+resume_here(struct arrival *self, const struct entry *entry)
+{
+	self->progress = (struct progress){ self->surveyed, entry->first_row, entry->latest };
+}
+
+static bool
+resume_if_within(struct arrival *self, const struct known *known, struct error *error)
+{
+	const struct entry *entry = NULL;
+
+	if (self->progress.trace.lines < self->surveyed.lines &&
+	    !known_longer(known, &self->surveyed, &entry, error))
+		return false;
+	if (entry != NULL)
+		resume_here(self, entry);
+	return true;
+}
+
+static bool
+survey_run(struct arrival *self, const struct known *known, bool may_match, struct error *error)
+{
+	self->prints.size = 0;
+	if (!arrival_read_run(self, &self->prints, error))
+		return false;
+	for (size_t at = 0; at < self->prints.size; at += sizeof(uint64_t)) {
+		const uint64_t print = print_at(&self->prints, at);
+		const bool is_unended = (print & PRINT_UNENDED) != 0;
+
+		/* It may be half a line, and the lines before it no less a beginning for that. */
+		if (is_unended && !resume_if_within(self, known, error))
+			return false;
+		trace_add(&self->surveyed, print);
+		if (self->beginning.nearly < (is_unended ? 1 : EARLY_LINES))
+			self->beginning = self->surveyed;
+		const struct entry *end = may_match ? known_end(known, &self->surveyed) : NULL;
+		if (end != NULL && end->first_row < end->lines)
+			resume_here(self, end);
+	}
+	return true;
+}
+
+static void
+shrink(struct buffer *buffer)
+{
+	struct buffer small = { memory_resize(NULL, buffer->size + MEMORY_SLACK, 1), 0,
+		buffer->size };
+
+	buffer_add(&small, buffer_bytes(buffer));
+	buffer_free(buffer);
+	*buffer = small;
+}
+
+static void
+keep_text(struct arrival *self)
+{
+	self->prints_used = self->progress.trace.lines * sizeof(uint64_t);
+	shrink(&self->text);
+	shrink(&self->prints);
+}
+
+static bool
+survey(struct arrival *self, const struct known *known, uint64_t batch_lines, struct error *error)
+{
+	/* Nothing of a bad file may be taken, so one that is committed in parts is tried first. */
+	const bool is_long = self->size / LONG_FILE_BYTES >= batch_lines;
+	bool may_match = true;
+	size_t nruns = 0;
+
+	if (!arrival_rewind(self, error))
+		return false;
+	for (; !self->lines.ended && (may_match || is_long || self->beginning.nearly < EARLY_LINES);
+	     nruns++) {
+		if (!survey_run(self, known, may_match, error))
+			return false;
+		may_match = known_may_go_on(known, &self->surveyed);
+	}
+	self->is_sound = self->lines.ended;
+	const struct entry *same = self->is_sound ? known_end(known, &self->surveyed) : NULL;
+	self->is_repeat = same != NULL;
+	if (same != NULL)
+		resume_here(self, same);
+	if (self->is_sound && !resume_if_within(self, known, error))
+		return false;
+	if (self->is_sound && nruns == 1) {
+		keep_text(self);
+	} else {
+		/* So that progress counts these bytes once. */
+		arrival_close_lines(self);
+		stats.bytes_passed -= (uint64_t)(lseek(self->fd, 0, SEEK_CUR) - self->start);
+		buffer_free(&self->text);
+		self->prints.size = 0;
+		self->lines.ended = false;
+	}
+	return true;
+}
+
+void
+survey_log(struct arrival *self, const struct known *known, const struct add_options *options)
+{
+	struct error error;
+
+	self->surveyed = self->beginning = trace_start(options->source);
+	self->progress = (struct progress){ self->surveyed, NO_ROW, -TIME_NEVER };
+	self->prints_used = 0;
+	self->has_waiting_line = false;
+	const bool is_open = self->fd >= 0 || arrival_open(self, options->source, &error);
+	self->is_final = options->is_final || self->is_once;
+	if (!is_open || !survey(self, known, options->batch_lines, &error))
+		self->failure = memory_string(bytes_of(error.text));
+	self->known_lines = self->progress.trace.lines;
+	arrival_close_lines(self);
+	/* Others stay open, so that being rotated meanwhile does them no harm. */
+	if (!self->is_once && self->size <= SMALL_LOG_BYTES)
+		arrival_close_file(self);
+}
