@@ -23,17 +23,23 @@ void catalog_free(struct catalog *);
 /* A line for each format that has a name. To be freed. */
 char *catalog_list(void);
 
+/* The format whose columns a run with no rows has. */
+const struct format *catalog_usual(const struct catalog *);
+
 /* What is known of one input's format. Starts as all zeros. */
 struct recognition {
-	const struct format *format; /* lasts as long as the catalog */
+	const struct format *format; /* the catalog's; null while there were only comments */
 	bool fits_nothing; /* so far; then the format is only the closest */
 	uint32_t nfitting; /* lines that have spoken for it */
 
 	/* What the directives of a W3C log have said. */
 	struct bytes fields; /* the catalog's; null before the first */
-	bool is_iis;
+	bool has_software, is_iis, has_day;
 	int64_t midnight;
 };
+
+/* If so, the format will not change. */
+bool recognition_is_settled(const struct recognition *);
 
 /*
  * Takes the next whole lines of an input, and gives the size of the first of them that have one

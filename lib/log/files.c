@@ -84,6 +84,7 @@ open_next(void *context, struct log_input *input, struct error *error)
 		return FLOW_END;
 	const char *path = self->paths.names[self->nopened++];
 	input->file = strcmp(path, "-") == 0 ? "" : path;
+	input->is_only = self->paths.count == 1;
 	input->reader = reader_open(path, error);
 	stats.files++;
 	if (input->reader != NULL && reader_unpack(&input->reader, false, &content, error) &&

@@ -2,53 +2,75 @@
 #ifndef LOGCOL_LOG_FORMAT_H
 #define LOGCOL_LOG_FORMAT_H
 
-#include "log/notation.h"
-
-/* What becomes one column. */
-struct field {
-	const char *column;
-	const struct notation *notation;
-	bool is_usual; /* a log with no rows has this column too */
-};
+#include "log/naming.h"
 
 /* How far an item reaches. */
 enum extent {
-	EXTENT_END, /* of the pattern */
-	EXTENT_WORD, /* up to a space */
+	EXTENT_END, /* of the pattern; it has only fixed text */
+	EXTENT_WORD, /* up to a space or a tab */
 	EXTENT_LIST, /* words joined by ", " or " : " */
 	EXTENT_USER, /* up to " [", with spaces only where that cannot hide a prefix */
 	EXTENT_COMMON_TIME,
 	EXTENT_QUOTED, /* up to a quote that no backslash escapes */
-	EXTENT_REQUEST, /* quoted; three fields, for method, URL and protocol */
-	EXTENT_HOST, /* a word; two fields, for host and port */
+	EXTENT_CELL, /* up to the separator */
+	EXTENT_TIME,
+	EXTENT_REQUEST, /* one without quotes: three words, or one */
+	EXTENT_UNTIL, /* up to the fixed text that follows, or else the end of the line */
+	EXTENT_LOOSE, /* as a cell; or if it is in quotes, up to the one after which the rest fits
+		       */
 	EXTENT_SYSLOG, /* a syslog header, up to the colon after its tag */
 };
 
 /* Fixed text, a field, and perhaps one more fixed byte. */
 struct item {
 	struct bytes before;
+	const struct field *fields; /* as many as the cut has */
+	bool (*accepts)(const struct field *, struct bytes); /* the notation's */
+	struct bytes until; /* for that extent */
 	enum extent extent;
-	uint16_t field; /* the first, if there are several */
+	enum cut cut;
 	char closer;
+	char separator; /* for cells */
+	bool may_be_empty;
 	bool is_optional; /* if its fixed text is not there, the pattern ends before it */
+	bool may_be_absent; /* or it goes on with the next */
+	bool may_be_cut_off; /* by the end of a long line, in place of its closer */
 };
 
-/* What follows the pattern's end on a line becomes columns extra1, extra2 and so on. */
-enum { MOST_EXTRA_FIELDS = 32, MOST_FORMAT_FIELDS = 96 };
-#define EXTRA_PREFIX "extra"
+enum { MOST_EXTRA_FIELDS = 32, MOST_PATTERN_ITEMS = 250, MOST_PATTERNS = 12 };
 
+enum format_family { FORMAT_PATTERNS, FORMAT_JSON, FORMAT_REGEX };
+
+/* All of it is in one arena, and does not change once it is compiled. */
 struct format {
 	const char *name;
-	size_t nfields;
-	const struct field *fields; /* in the order of the columns */
+	enum format_family family;
+	struct dialect dialect;
+
 	size_t npatterns;
-	const struct item *const *patterns; /* the first that fits a line is taken */
+	const struct item *patterns[MOST_PATTERNS]; /* the first that fits a line is taken */
+	const struct field *extras; /* null if nothing may follow a pattern */
+
+	const struct dict *wanted; /* for JSON, as in struct format_options */
+	struct line_regex *regex;
 };
 
-/* Apache's common and combined, perhaps behind a virtual host or a syslog header. */
-extern const struct format format_combined;
+/* A pattern as its author wrote it: fixed texts, and a name after each but the last. */
+struct draft {
+	size_t count;
+	struct name names[MOST_PATTERN_ITEMS];
+	struct item items[MOST_PATTERN_ITEMS + 1]; /* each with its fixed text, and any flags */
+	bool is_pasted; /* so its words may be empty, or hold spaces where other text follows */
+};
 
-/* Null, with a misuse error, if there is none of that name. */
-const struct format *format_find(const char *name, struct error *);
+/* The second borrows the name, and gives false if there are too many. */
+void draft_add_text(struct draft *, struct arena *, struct bytes text);
+MUST_USE bool draft_add_name(struct draft *, struct name, struct error *);
+
+/* Changes the draft. False, with a misuse error, if it cannot be told where a field ends. */
+MUST_USE bool format_add_pattern(struct format *, struct arena *, struct draft *, struct error *);
+void format_allow_extras(struct format *, struct arena *);
+/* Whether some line of the format could give this column. */
+bool format_may_give(const struct format *, const char *column);
 
 #endif

@@ -3,17 +3,20 @@
 #include "base/wire.h"
 #include "log/interpret.h"
 
+enum {
+	TRIAL_ROWS =
+	    32 * GATHER_BATCH, /* after which a field that never repeats is no more hashed */
+	MOST_LAYOUT_BYTES = 8 << 20, /* which also bounds what a matcher keeps for them */
+};
+
 void
-gather_begin(struct gather *gather, struct block *block, const struct field *fields, size_t nfields,
-    uint32_t most_rows)
+gather_begin(struct gather *gather, struct block *block, uint32_t most_rows)
 {
 	*gather = (struct gather){
 		.block = block,
 		.most_rows = most_rows,
-		.nfields = nfields,
-		.columns = ARENA_ZEROS(&block->arena, struct raw_column *, nfields),
-		.fields = fields,
-		.layouts.copies = &block->arena,
+		.fields.copies = &block->arena,
+		.layout_keys.copies = &block->arena,
 		.row_layouts = ARENA_ARRAY(&block->arena, uint32_t, most_rows),
 		.signatures.copies = &block->arena,
 	};
@@ -26,25 +29,92 @@ clear_batch(struct raw_column *column)
 		column->batch[i] = BYTES("");
 }
 
-static void
-need_column(struct gather *gather, size_t field)
+/* Fields of different formats or layouts are one if they say the same. */
+static struct bytes
+key_of(char *room, const struct field *field)
+{
+	const uintptr_t traits[] = { (uintptr_t)field->notation, (uintptr_t)field->time,
+		field->type, field->part };
+
+	return bytes_between(room,
+	    mempcpy(mempcpy(room, traits, sizeof(traits)), field->column, strlen(field->column)));
+}
+
+enum { KEY_BYTES = 4 * sizeof(uintptr_t) + 2 * COLUMN_NAME_MOST_BYTES };
+
+static struct raw_column *
+need_column(struct gather *gather, const struct field *field)
 {
 	struct arena *arena = &gather->block->arena;
 	const uint32_t earlier = gather->block->rows / GATHER_BATCH * GATHER_BATCH;
+	char room[KEY_BYTES];
+	const uint32_t id = dict_intern(&gather->fields, key_of(room, field));
 
-	if (gather->columns[field] != NULL)
-		return;
-	struct raw_column *column = gather->columns[field] =
-	    ARENA_ZEROS(arena, struct raw_column, 1);
-	column->field = gather->fields[field];
-	column->texts.copies = arena;
+	if (id < gather->ncolumns)
+		return gather->columns[id];
+	struct raw_column *column = ARENA_ZEROS(arena, struct raw_column, 1);
+	APPEND(gather->columns, gather->ncolumns) = column;
+	gather->most_rows = (uint32_t)MIN(
+	    gather->most_rows, MAX(BLOCK_CELLS / gather->ncolumns, gather->block->rows + 1));
+	column->field = *field;
+	column->field.column = arena_string(arena, bytes_of(field->column));
+	dict_intern(&gather->names, bytes_of(column->field.column));
+	column->distinct.copies = arena;
 	column->codes = ARENA_ARRAY(arena, uint32_t, gather->most_rows);
 	memset(column->codes, 0, earlier * sizeof(*column->codes));
 	if (earlier > 0)
-		dict_intern(&column->texts, BYTES(""));
+		dict_intern(&column->distinct, BYTES(""));
 	clear_batch(column);
+	return column;
 }
 
+void
+gather_expect(struct gather *gather, const struct field *field)
+{
+	need_column(gather, field);
+}
+
+static bool
+has_room(const struct gather *gather, const struct span *spans, size_t nspans)
+{
+	size_t nfields = gather->ncolumns, nnames = gather->names.count;
+	char room[KEY_BYTES];
+
+	for (size_t i = 0; i < nspans; i++) {
+		nfields += dict_find(&gather->fields, key_of(room, spans[i].field)) == DICT_ABSENT;
+		nnames +=
+		    dict_find(&gather->names, bytes_of(spans[i].field->column)) == DICT_ABSENT;
+	}
+	/* One column is for the file. */
+	return nnames < BLOCK_MOST_COLUMNS && nfields * (gather->block->rows + 1) <= BLOCK_CELLS &&
+	    gather->layout_bytes < MOST_LAYOUT_BYTES;
+}
+
+static void
+add_layout(struct gather *gather, struct bytes line, const struct span *spans, size_t nspans)
+{
+	struct arena *arena = &gather->block->arena;
+	const struct line_layout layout = { nspans, ARENA_ARRAY(arena, struct raw_column *, nspans),
+		ARENA_ZEROS(arena, struct bytes, nspans + 1) };
+	size_t id = gather->layout_keys.count;
+	const char *at = line.data;
+
+	for (size_t i = 0; i < nspans; i++) {
+		struct raw_column *column = layout.columns[i] = need_column(gather, spans[i].field);
+
+		if (spans[i].text.data < at)
+			continue;
+		layout.texts[i] = bytes_between(at, spans[i].text.data);
+		at = bytes_end(spans[i].text);
+		APPEND(column->layouts, column->nlayouts) = (uint32_t)id;
+	}
+	layout.texts[nspans] = bytes_between(at, bytes_end(line));
+	APPEND(gather->layouts, id) = layout;
+	dict_intern(&gather->layout_keys, buffer_bytes(&gather->scratch));
+	gather->layout_bytes += gather->scratch.size + nspans * sizeof(struct span);
+}
+
+/* These give DICT_ABSENT if there is no room. */
 static uint32_t
 intern_layout(struct gather *gather, struct bytes line, const struct span *spans, size_t nspans)
 {
@@ -52,87 +122,133 @@ intern_layout(struct gather *gather, struct bytes line, const struct span *spans
 
 	gather->scratch.size = 0;
 	for (size_t i = 0; i < nspans; i++) {
-		wire_add_string(&gather->scratch, bytes_between(at, spans[i].text.data));
-		wire_add_varint(&gather->scratch, spans[i].field);
-		at = bytes_end(spans[i].text);
-		need_column(gather, spans[i].field);
+		const bool is_piece = spans[i].text.data >= at;
+
+		wire_add_varint(&gather->scratch, (uintptr_t)spans[i].field + is_piece);
+		wire_add_string(
+		    &gather->scratch, is_piece ? bytes_between(at, spans[i].text.data) : BYTES(""));
+		at = is_piece ? bytes_end(spans[i].text) : at;
 	}
-	wire_add_string(&gather->scratch, bytes_between(at, bytes_end(line)));
-	return dict_intern(&gather->layouts, buffer_bytes(&gather->scratch));
+	buffer_add_byte(&gather->scratch, 0);
+	buffer_add(&gather->scratch, bytes_between(at, bytes_end(line)));
+	const uint32_t id = dict_find(&gather->layout_keys, buffer_bytes(&gather->scratch));
+	if (id != DICT_ABSENT || !has_room(gather, spans, nspans))
+		return id;
+	add_layout(gather, line, spans, nspans);
+	return gather->layout_keys.count - 1;
 }
 
 static uint32_t
 find_layout(struct gather *gather, struct bytes line, const struct span *spans, size_t nspans,
-    uint64_t signature)
+    struct signature signature)
 {
-	size_t known = gather->signatures.count;
+	const uint64_t words[] = { (uintptr_t)signature.pattern, signature.choices };
+	const struct bytes key = { (const char *)words, sizeof(words) };
+	const uint32_t known = dict_find(&gather->signatures, key);
+	const uint32_t layout = known != DICT_ABSENT ? gather->signature_layouts[known]
+						     : intern_layout(gather, line, spans, nspans);
+	size_t count = gather->signatures.count;
 
-	gather->last_signature = signature;
-	if (signature == 0)
-		return intern_layout(gather, line, spans, nspans);
-	const uint32_t id = dict_intern(
-	    &gather->signatures, (struct bytes){ (const char *)&signature, sizeof(signature) });
-	if (id == known)
-		APPEND(gather->signature_layouts, known) =
-		    intern_layout(gather, line, spans, nspans);
-	return gather->signature_layouts[id];
+	if (known == DICT_ABSENT && layout != DICT_ABSENT && signature.choices != 0) {
+		dict_intern(&gather->signatures, key);
+		APPEND(gather->signature_layouts, count) = layout;
+	}
+	gather->last = layout != DICT_ABSENT ? signature : (struct signature){ 0 };
+	return layout;
+}
+
+static void
+stop_hashing(struct gather *gather, struct raw_column *column)
+{
+	column->each = ARENA_ARRAY(&gather->block->arena, struct bytes, gather->most_rows);
+	for (uint32_t row = 0; row < gather->block->rows; row++)
+		column->each[row] = column->distinct.values[column->codes[row]];
+	column->codes = NULL;
+}
+
+/* Copies lie close together, and are made while the lines are still in the cache. */
+static void
+copy_batch(struct arena *arena, const struct bytes *batch, uint32_t count, struct bytes *copies)
+{
+	size_t size = 0;
+
+	for (uint32_t i = 0; i < count; i++)
+		size += batch[i].size;
+	char *to = arena_reserve(arena, size);
+	for (uint32_t i = 0; i < count; i++) {
+		copies[i] = (struct bytes){ to, batch[i].size };
+		to = mempcpy(to, batch[i].data, batch[i].size);
+	}
+	arena_keep(arena, to);
 }
 
 static void
 look_up_batch(struct gather *gather, uint32_t count)
 {
-	for (size_t field = 0; field < gather->nfields; field++) {
-		struct raw_column *column = gather->columns[field];
+	const uint32_t rows = gather->block->rows;
 
-		if (column == NULL)
-			continue;
-		dict_intern_all(&column->texts, column->batch, count,
-		    column->codes + gather->block->rows - count);
+	for (size_t i = 0; i < gather->ncolumns; i++) {
+		struct raw_column *column = gather->columns[i];
+
+		if (column->each != NULL)
+			copy_batch(&gather->block->arena, column->batch, count,
+			    column->each + rows - count);
+		else
+			dict_intern_all(
+			    &column->distinct, column->batch, count, column->codes + rows - count);
+		if (rows == TRIAL_ROWS && column->each == NULL &&
+		    column->distinct.count > TRIAL_ROWS - TRIAL_ROWS / 64)
+			stop_hashing(gather, column);
 		clear_batch(column);
 	}
 }
 
-void
+bool
 gather_row(struct gather *gather, struct bytes line, const struct span *spans, size_t nspans,
-    uint64_t signature)
+    struct signature signature)
 {
 	const uint32_t row = gather->block->rows;
-	struct raw_column *const *columns = gather->columns;
 
-	gather->row_layouts[row] = signature != 0 && signature == gather->last_signature
+	if (row == gather->most_rows)
+		return false;
+	const uint32_t layout = signature.choices != 0 &&
+		signature.choices == gather->last.choices &&
+		signature.pattern == gather->last.pattern
 	    ? gather->row_layouts[row - 1]
 	    : find_layout(gather, line, spans, nspans, signature);
+	if (layout == DICT_ABSENT)
+		return false;
+	struct raw_column *const *columns = gather->layouts[layout].columns;
+	gather->row_layouts[row] = layout;
 	for (size_t i = 0; i < nspans; i++)
-		columns[spans[i].field]->batch[row % GATHER_BATCH] = spans[i].text;
+		columns[i]->batch[row % GATHER_BATCH] = spans[i].text;
 	if (++gather->block->rows % GATHER_BATCH == 0)
 		look_up_batch(gather, GATHER_BATCH);
-}
-
-/* A request that is no request line has no method, yet its log has that column. */
-static bool
-is_implied(const struct gather *gather, size_t field)
-{
-	const char *name = gather->fields[field].column;
-
-	if (gather->block->rows == 0)
-		return gather->fields[field].is_usual;
-	return gather->fields[field].is_usual &&
-	    (strcmp(name, "method") == 0 || strcmp(name, "protocol") == 0);
+	return true;
 }
 
 void
 gather_finish(struct gather *gather)
 {
-	for (size_t field = 0; field < gather->nfields; field++)
-		if (is_implied(gather, field))
-			need_column(gather, field);
 	look_up_batch(gather, gather->block->rows % GATHER_BATCH);
+	for (size_t i = 0; i < gather->ncolumns; i++) {
+		struct raw_column *column = gather->columns[i];
+
+		column->is_distinct = column->each == NULL;
+		column->count = column->is_distinct ? column->distinct.count : gather->block->rows;
+		column->texts = column->is_distinct ? column->distinct.values : column->each;
+	}
 	interpret_fields(gather);
-	for (size_t field = 0; field < gather->nfields; field++)
-		if (gather->columns[field] != NULL)
-			dict_free(&gather->columns[field]->texts);
-	dict_free(&gather->layouts);
-	dict_free(&gather->signatures);
+	for (size_t i = 0; i < gather->ncolumns; i++) {
+		dict_free(&gather->columns[i]->distinct);
+		free(gather->columns[i]->layouts);
+	}
+	free(gather->columns);
+	free(gather->layouts);
 	free(gather->signature_layouts);
+	dict_free(&gather->fields);
+	dict_free(&gather->names);
+	dict_free(&gather->layout_keys);
+	dict_free(&gather->signatures);
 	buffer_free(&gather->scratch);
 }

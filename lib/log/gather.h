@@ -7,40 +7,67 @@
 
 #include "base/dict.h"
 #include "block/block.h"
-#include "log/match.h"
+#include "log/cut.h"
+#include "log/shape.h"
 
 enum { GATHER_BATCH = 128 };
 
-/* The distinct texts of one field, and each row's. */
+/* The texts of one field, and each row's. A row that lacks the field has the empty text. */
 struct raw_column {
 	struct field field;
-	struct dict texts;
-	uint32_t *codes;
+	uint32_t count;
+	const struct bytes *texts; /* these two are set when the gathering is finished */
+	uint32_t *codes; /* null if row i has text i */
+	bool is_distinct;
+	size_t nlayouts;
+	uint32_t *layouts; /* those whose lines it is a piece of */
+	struct spelling usual, spelling; /* the second is for the shape being written */
+
+	struct dict distinct;
+	struct bytes
+	    *each; /* by row, in place of that, once it is plain that texts do not repeat */
 	struct bytes batch[GATHER_BATCH]; /* the latest rows, not yet looked up */
+};
+
+/* A line less its fields. */
+struct line_layout {
+	size_t count;
+	struct raw_column **columns; /* by span */
+	struct bytes
+	    *texts; /* before each span, or null if it is no piece of the line; and the last */
 };
 
 /* All of it is in the block's arena, or is freed by gather_finish. */
 struct gather {
 	struct block *block;
 	uint32_t most_rows;
-	size_t nfields;
-	struct raw_column **columns; /* by field; null until a row has it */
-	const struct field *fields;
+	size_t ncolumns;
+	struct raw_column **columns;
+	struct dict fields, names; /* of the columns; several fields may share a name */
 
-	/* A layout is a line less its fields: pairs of a text and the field that follows it. */
-	struct dict layouts;
+	struct dict layout_keys;
+	struct line_layout *layouts;
+	size_t layout_bytes;
 	uint32_t *row_layouts;
+
 	struct dict signatures;
 	uint32_t *signature_layouts;
-	uint64_t last_signature;
+	struct signature {
+		const void *pattern;
+		uint64_t choices; /* 0 says nothing */
+	} last;
 	struct buffer scratch;
 };
 
-void gather_begin(
-    struct gather *, struct block *, const struct field *, size_t nfields, uint32_t most_rows);
-/* The line is with its end, and must last until gather_finish. signature is as a matcher's. */
-void gather_row(
-    struct gather *, struct bytes line, const struct span *, size_t nspans, uint64_t signature);
+void gather_begin(struct gather *, struct block *, uint32_t most_rows);
+/*
+ * The line is with its end, and must last until gather_finish. Gives false, and adds nothing, if
+ * the block would have too many cells or columns; for an empty block, the columns are to blame.
+ */
+MUST_USE bool gather_row(
+    struct gather *, struct bytes line, const struct span *, size_t nspans, struct signature);
+/* Has the block get a column for the field, even if no row has it. */
+void gather_expect(struct gather *, const struct field *);
 /* Gives the block a column for each field that some row had, and the shapes. */
 void gather_finish(struct gather *);
 

@@ -11,7 +11,10 @@ struct log_sink {
 	bool line_open; /* the last rejected line had no end */
 };
 
-/* A column with every value written back, in the first spelling that a shape asked for. */
+/* Two, because a URL or a time may have been logged in halves. */
+enum { MOST_SPELLINGS = 2 };
+
+/* A column with every value written back, in one of the first spellings that shapes asked for. */
 struct spelled {
 	struct spelled *next;
 	const struct column *column;
@@ -19,7 +22,7 @@ struct spelled {
 	const struct bytes *cells;
 };
 
-/* A slot in another spelling than that is written row by row. */
+/* A slot in another spelling than those is written row by row. */
 struct odd_slot {
 	const struct column *column;
 	struct spelling spelling;
@@ -36,18 +39,30 @@ struct template
 struct joiner {
 	struct block *block;
 	bool ends_lines;
-	struct spelled *spelled;
+	struct dict names;
+	struct spelled **spelled; /* a list for each name */
 	const struct values *shapes;
 	struct template *templates; /* by the shape's code */
 };
+
+static bool
+is_same_spelling(struct spelling a, struct spelling b)
+{
+	return a.style == b.style && a.part == b.part && bytes_equal(a.argument, b.argument);
+}
 
 static const struct spelled *
 spell_column(struct joiner *joiner, const struct shape_piece *piece, struct error *error)
 {
 	struct block *block = joiner->block;
+	size_t nnames = joiner->names.count, nspellings = 0;
+	const uint32_t id = dict_intern(&joiner->names, bytes_of(piece->column));
 
-	for (const struct spelled *known = joiner->spelled; known != NULL; known = known->next)
-		if (strcmp(known->column->name, piece->column) == 0)
+	if (id == nnames)
+		APPEND(joiner->spelled, nnames) = NULL;
+	for (const struct spelled *known = joiner->spelled[id]; known != NULL; known = known->next)
+		if (is_same_spelling(known->spelling, piece->spelling) ||
+		    ++nspellings == MOST_SPELLINGS)
 			return known;
 	struct column *column = block_find(block, piece->column);
 	if (column == NULL || column->type == TYPE_ID) {
@@ -60,11 +75,10 @@ spell_column(struct joiner *joiner, const struct shape_piece *piece, struct erro
 		return NULL;
 	struct bytes *cells = ARENA_ARRAY(&block->arena, struct bytes, column->values.count);
 	for (uint32_t code = 0; code < column->values.count; code++)
-		cells[code] = piece->spelling.style->write(
-		    &block->arena, &column->values, code, piece->spelling.argument);
+		cells[code] = spelling_write(&block->arena, piece->spelling, &column->values, code);
 	struct spelled *spelled = ARENA_ARRAY(&block->arena, struct spelled, 1);
-	*spelled = (struct spelled){ joiner->spelled, column, piece->spelling, cells };
-	return joiner->spelled = spelled;
+	*spelled = (struct spelled){ joiner->spelled[id], column, piece->spelling, cells };
+	return joiner->spelled[id] = spelled;
 }
 
 static struct bytes
@@ -102,8 +116,7 @@ compile(struct joiner *joiner, struct bytes shape, struct template *template, st
 			return false;
 		*strand =
 		    (struct strand){ piece.text, spelled->cells, spelled->column->values.codes };
-		if (spelled->spelling.style == piece.spelling.style &&
-		    bytes_equal(spelled->spelling.argument, piece.spelling.argument))
+		if (is_same_spelling(spelled->spelling, piece.spelling))
 			continue;
 		if (template->odd_slots == NULL)
 			template->odd_slots = ARENA_ZEROS(arena, struct odd_slot, most);
@@ -119,9 +132,8 @@ join_odd_row(struct block *block, const struct template *template, uint32_t row)
 	for (struct odd_slot *slot = template->odd_slots;
 	     slot < template->odd_slots + template->count; slot++)
 		if (slot->column != NULL)
-			slot->cell =
-			    slot->spelling.style->write(&block->arena, &slot->column->values,
-				values_code(&slot->column->values, row), slot->spelling.argument);
+			slot->cell = spelling_write(&block->arena, slot->spelling,
+			    &slot->column->values, values_code(&slot->column->values, row));
 	weave_rows(&block->output, template->strands, template->count, row, row + 1);
 }
 
@@ -156,10 +168,14 @@ join_block(struct block *block, struct column *shapes, bool ends_lines, struct e
 		return false;
 	const struct bytes *texts = values_texts(&block->arena, joiner.shapes);
 	joiner.templates = ARENA_ZEROS(&block->arena, struct template, joiner.shapes->count);
-	for (uint32_t code = 0; code < joiner.shapes->count; code++)
-		if (!compile(&joiner, unescape(&block->arena, texts[code]), &joiner.templates[code],
-			error))
-			return false;
+	bool good = true;
+	for (uint32_t code = 0; good && code < joiner.shapes->count; code++)
+		good = compile(
+		    &joiner, unescape(&block->arena, texts[code]), &joiner.templates[code], error);
+	dict_free(&joiner.names);
+	free(joiner.spelled);
+	if (!good)
+		return false;
 	for (size_t i = 0; i < block->nasides; row = block->asides[i++].row) {
 		join_rows(&joiner, row, block->asides[i].row);
 		buffer_add(&block->output, block->asides[i].text);

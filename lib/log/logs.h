@@ -36,6 +36,7 @@ struct log_input {
 	void *cookie;
 	/* These give no rows, asides or counts, but do give the format and the line numbers. */
 	uint64_t skipped_lines;
+	bool is_only; /* known to be the run's one input, so a wrong column name can fail early */
 };
 
 struct log_feed {

@@ -1,16 +1,17 @@
 #include "log/match.h"
 
-#include "base/scan.h"
+#include "base/escape.h"
 
-/* A signature is the pattern, the items taken, and two bits for each choice made on the way. */
-enum { CHOICE_BITS = 2, SIGNATURE_BITS = 56, ITEM_BITS = 8 };
+enum {
+	ITEM_BITS = 8, /* of a signature, for the number of items taken */
+	SHORTEST_CUT_LINE = 900, /* HAProxy cuts at 1024 bytes, its header included */
+};
 
-/* One try of one pattern. Everything is inlined into it, so that this stays in registers. */
+/* One try of one pattern. What most lines need is inlined, so that this stays in registers. */
 struct attempt {
 	struct matcher *matcher;
 	const char *at, *end;
-	struct span *span;
-	uint64_t signature;
+	struct cutter cutter;
 };
 
 static void
@@ -20,10 +21,20 @@ mark(struct buffer *bits, struct bytes text, char a, char b)
 }
 
 void
-matcher_mark(struct matcher *matcher, struct bytes lines)
+matcher_reserve(struct matcher *matcher, size_t nspans)
 {
+	matcher->spans = (void *)buffer_reserve(&matcher->span_room, nspans * sizeof(struct span));
+}
+
+void
+matcher_mark(struct matcher *matcher, const struct format *format, struct bytes lines)
+{
+	matcher->format = format;
 	matcher->marked = lines.data;
-	mark(&matcher->spaces, lines, ' ', '\t');
+	matcher->last_time.field = NULL;
+	matcher_reserve(matcher, MOST_PATTERN_ITEMS * MOST_CUT_FIELDS + MOST_EXTRA_FIELDS);
+	if (format->family == FORMAT_PATTERNS)
+		mark(&matcher->spaces, lines, ' ', '\t');
 	mark(&matcher->quotes, lines, '"', '\\');
 }
 
@@ -32,34 +43,38 @@ matcher_free(struct matcher *matcher)
 {
 	buffer_free(&matcher->spaces);
 	buffer_free(&matcher->quotes);
+	buffer_free(&matcher->span_room);
+	match_json_free(matcher->json);
+	match_regex_free(matcher->regex_data);
 }
 
-static inline const char *
-next_marked(const struct attempt *try, const struct buffer *bits, const char *from)
+/* Filler is the holes that copytruncate leaves, byte order marks and indentation. */
+struct bytes
+line_content(struct bytes line)
 {
-	const char *base = try->matcher->marked;
-	const size_t end = (size_t)(try->end - base);
-	const size_t found =
-	    scan_next_mark((const uint8_t *)bits->data, (size_t)(from - base), end);
-
-	return base + MIN(found, end);
+	while (line.size > 0 && (int8_t)*line.data <= ' ') {
+		if (*line.data == '\0' || *line.data == ' ' || *line.data == '\t')
+			line = bytes_after(line, 1);
+		else if (bytes_starts(line, BYTE_ORDER_MARK))
+			line = bytes_after(line, BYTE_ORDER_MARK.size);
+		else
+			break;
+	}
+	while (line.size > 0 && line.data[line.size - 1] == '\r')
+		line.size--;
+	return line;
 }
 
 static inline const char *
 word_end(const struct attempt *try, const char *from)
 {
-	return next_marked(try, &try->matcher->spaces, from);
+	return matcher_next(try->matcher, &try->matcher->spaces, from, try->end);
 }
 
-/* The line's end if the quote is never closed. */
 static inline const char *
 closing_quote(const struct attempt *try, const char *from)
 {
-	for (;; from += 2) {
-		from = next_marked(try, &try->matcher->quotes, from);
-		if (from == try->end || *from == '"')
-			return from;
-	}
+	return matcher_closing_quote(try->matcher, from, try->end);
 }
 
 static inline const char *
@@ -81,147 +96,121 @@ list_end(const struct attempt *try, const char *end)
  * torn, and must not pass for one whose user has spaces in the name.
  */
 static const char *
-spaced_user_end(const char *start, const char *line_end, struct bytes ident)
+spaced_user_end(const char *start, const char *line_end)
 {
 	const char *end = memmem(start, (size_t)(line_end - start), " [", 2);
 
-	if (end == NULL || !bytes_is(ident, "-") ||
+	if (end == NULL || start[-2] != '-' || start[-3] != ' ' ||
 	    memmem(start - 1, (size_t)(end - start) + 2, " - ", 3) != NULL)
 		return start;
 	return end;
 }
 
-static const char *
-syslog_end(const char *start, const char *line_end)
+const char *
+matcher_syslog_end(struct bytes line)
 {
-	const struct bytes line = bytes_between(start, line_end);
-	const char *end = memmem(start, MIN(line.size, 512), ": ", 2);
+	const char *end = memmem(line.data, MIN(line.size, 512), ": ", 2);
 
-	if (end == NULL || !bytes_has(bytes_between(start, end), ' ') ||
-	    bytes_has(bytes_between(start, end), '"'))
-		return start;
+	if (end == NULL || !bytes_has(bytes_between(line.data, end), ' ') ||
+	    bytes_has(bytes_between(line.data, end), '"'))
+		return line.data;
 	return end;
 }
 
-static inline void
-add_span(struct attempt *try, uint32_t field, const char *start, const char *end)
-{
-	*try->span++ = (struct span){ bytes_between(start, end), field };
-}
-
-static inline void
-note_choice(struct attempt *try, uint64_t choice)
-{
-	const bool fits = try->signature != 0 && try->signature >> SIGNATURE_BITS == 0;
-
-	try->signature = fits ? try->signature << CHOICE_BITS | choice : 0;
-}
-
-static inline bool
-is_capital(char byte)
-{
-	return byte >= 'A' && byte <= 'Z';
-}
-
-/* Where a last word such as HTTP/1.1 starts, or null. */
 static inline const char *
-protocol_start(const char *url, const char *end)
+cell_end(const struct attempt *try, char separator)
 {
-	if (end - url >= 9 && memcmp(end - 9, " HTTP/", 6) == 0 && end[-2] == '.')
-		return end - 8;
-	const char *space = memrchr(url, ' ', (size_t)(end - url));
-	if (space == NULL)
-		return NULL;
-	const char *slash = space + 1;
-	while (slash < end && is_capital(*slash))
-		slash++;
-	const bool is_http = slash - space == 5 && memcmp(space, " HTTP/", 6) == 0;
-	return is_http ||
-		(slash - space > 1 && end - slash > 1 && *slash == '/' && is_digit(slash[1]))
-	    ? space + 1
-	    : NULL;
+	const char *end = word_end(try, try->at);
+
+	if (separator != ',' && (end == try->end || *end == separator))
+		return end;
+	end = memchr(try->at, separator, (size_t)(try->end - try->at));
+	return end != NULL ? end : try->end;
 }
 
-/* Without a protocol to vouch for it, a method must be in capitals. */
-static inline bool
-is_method(const char *start, const char *end, bool has_protocol)
+static const char *
+until_end(struct bytes rest, struct bytes until)
 {
-	for (const char *at = start; at < end; at++)
-		if (!is_capital(*at) && (at == start || (*at != '-' && *at != '_')) &&
-		    !(has_protocol && is_capital((char)(*at ^ 0x20))))
-			return false;
-	return end > start;
+	const char *end = until.size == 0 ? NULL
+	    : until.size == 1             ? memchr(rest.data, *until.data, rest.size)
+					  : memmem(rest.data, rest.size, until.data, until.size);
+
+	return end != NULL ? end : bytes_end(rest);
 }
 
-static inline void
-add_request(struct attempt *try, uint32_t method_field, const char *end)
+static const char *
+bare_request_end(struct bytes rest)
 {
-	const char *start = try->at, *space = word_end(try, start);
-	const bool has_words = end - space > 1 && *space == ' ';
-	const char *protocol = has_words ? protocol_start(space + 1, end) : NULL;
-	const bool is_request = has_words && is_method(start, space, protocol != NULL);
+	const char *protocol = until_end(rest, BYTES(" HTTP/"));
 
-	note_choice(try, !is_request ? 0 : protocol == NULL ? 1 : 2);
-	if (!is_request) {
-		add_span(try, method_field + 1, start, end);
-		return;
+	if (protocol == bytes_end(rest))
+		return until_end(rest, BYTES(" "));
+	return until_end(bytes_between(protocol + 1, bytes_end(rest)), BYTES(" "));
+}
+
+/* S3 does not escape quotes, so the end of a field shows only in what follows it. */
+static bool
+fits_after_quote(const struct item *next, struct bytes rest)
+{
+	struct bytes later = rest;
+	const struct bytes word = bytes_cut(&later, ' ');
+
+	if (next->extent == EXTENT_LOOSE)
+		return bytes_is(word, "-") || bytes_starts(word, BYTES("\""));
+	if (next->accepts != NULL)
+		return word.size > 0 && next->accepts(next->fields, word);
+	return !bytes_has(rest, '"');
+}
+
+/* The line's end if there is none. */
+static const char *
+loose_closing_quote(const struct item *item, const char *from, const char *end)
+{
+	const bool is_escaped = item->fields->notation != &notation_verbatim;
+
+	for (; (from = memchr(from, '"', (size_t)(end - from))) != NULL; from++) {
+		if (from + 1 == end)
+			return from;
+		if (from[1] == item->separator &&
+		    (is_escaped || fits_after_quote(item + 1, bytes_between(from + 2, end))))
+			return from;
+		from += is_escaped && from[1] == '"';
 	}
-	add_span(try, method_field, start, space);
-	add_span(try, method_field + 1, space + 1, protocol != NULL ? protocol - 1 : end);
-	if (protocol != NULL)
-		add_span(try, method_field + 2, protocol, end);
-}
-
-static inline void
-add_host(struct attempt *try, uint32_t host_field, const char *end)
-{
-	const char *port = end;
-
-	while (port > try->at && is_digit(port[-1]))
-		port--;
-	const bool has_port = port < end && port - try->at > 1 && port[-1] == ':';
-	note_choice(try, has_port);
-	add_span(try, host_field, try->at, has_port ? port - 1 : end);
-	if (has_port)
-		add_span(try, host_field + 1, port, end);
+	return end;
 }
 
 static inline const char *
-item_end(const struct attempt *try, enum extent extent)
+item_end(const struct attempt *try, const struct item *item)
 {
+	const struct bytes rest = bytes_between(try->at, try->end);
 	const char *end;
 
-	switch (extent) {
+	switch (item->extent) {
 	case EXTENT_LIST:
 		return list_end(try, word_end(try, try->at));
 	case EXTENT_USER:
 		end = word_end(try, try->at);
-		return try->end - end > 1 && end[1] == '['
-		    ? end
-		    : spaced_user_end(try->at, try->end, try->span[-1].text);
+		return try->end - end > 1 && end[1] == '[' ? end
+							   : spaced_user_end(try->at, try->end);
 	case EXTENT_COMMON_TIME:
-		return try->at + MIN(COMMON_TIME_BYTES, try->end - try->at);
+		return try->at + MIN(COMMON_TIME_BYTES, rest.size);
 	case EXTENT_QUOTED:
-	case EXTENT_REQUEST:
 		return closing_quote(try, try->at);
+	case EXTENT_CELL:
+	case EXTENT_LOOSE:
+		return cell_end(try, item->separator);
+	case EXTENT_TIME:
+		end = try->at + notation_time_size(item->fields, rest);
+		return end > try->at ? end : until_end(rest, item->until);
+	case EXTENT_REQUEST:
+		return bare_request_end(rest);
+	case EXTENT_UNTIL:
+		return until_end(rest, item->until);
 	case EXTENT_SYSLOG:
-		return syslog_end(try->at, try->end);
+		return matcher_syslog_end(rest);
 	default:
 		return word_end(try, try->at);
 	}
-}
-
-static inline bool
-is_accepted(struct matcher *matcher, const struct notation *notation, struct bytes text)
-{
-	if (notation->accepts == NULL)
-		return true;
-	if (notation->type != TYPE_TIME)
-		return notation->accepts(text);
-	if (text.size == 0 || (!bytes_equal(text, matcher->last_time) && !notation->accepts(text)))
-		return false;
-	matcher->last_time = text;
-	return true;
 }
 
 static inline bool
@@ -235,28 +224,48 @@ comes_next(const struct attempt *try, struct bytes text)
 	return true;
 }
 
+static const char *
+expected_of(const struct item *item)
+{
+	if (item->extent == EXTENT_END)
+		return "the text with which the format ends";
+	if (item->cut == CUT_REQUEST || item->cut == CUT_ABSOLUTE_REQUEST)
+		return "a request in quotes";
+	return item->fields->notation->expected != NULL ? item->fields->notation->expected
+							: "a field";
+}
+
 /* The matching functions give null, or what was expected where they stopped. */
 static inline const char *
-match_item(struct attempt *try, const struct item *item)
+match_item(struct attempt *try, const struct item *item, const char *line)
 {
-	const struct notation *notation = try->matcher->format->fields[item->field].notation;
-	const char *end = item_end(try, item->extent);
+	char closer = item->closer;
+	const char *end;
 
-	if ((end == try->at && item->closer == 0) ||
-	    !is_accepted(try->matcher, notation, bytes_between(try->at, end)))
-		return item->extent == EXTENT_USER ? "a user and then a time in brackets"
-						   : notation->expected;
-	if (item->closer != 0 && (end == try->end || *end != item->closer)) {
-		try->at = end;
-		return item->closer == '"' ? "a closing quote" : "a closing bracket";
+	if (item->extent != EXTENT_LOOSE) {
+		end = item_end(try, item);
+	} else {
+		closer = try->at < try->end && *try->at == '"' ? '"' : 0;
+		cutter_note(&try->cutter, closer != 0);
+		end = closer != 0 ? loose_closing_quote(item, ++try->at, try->end)
+				  : item_end(try, item);
 	}
-	if (item->extent == EXTENT_REQUEST)
-		add_request(try, item->field, end);
-	else if (item->extent == EXTENT_HOST)
-		add_host(try, item->field, end);
+	const struct bytes text = bytes_between(try->at, end);
+	if ((text.size == 0 && !item->may_be_empty && closer == 0) ||
+	    (item->accepts != NULL && !matcher_accepts(try->matcher, item->fields, text)))
+		return expected_of(item);
+	if (closer != 0 && (end == try->end || *end != closer)) {
+		try->at = end;
+		if (!item->may_be_cut_off || end - line < SHORTEST_CUT_LINE)
+			return closer == '"' ? "a closing quote" : "a closing bracket";
+		try->cutter.signature = 0;
+		closer = 0;
+	}
+	if (item->cut == CUT_NONE)
+		cutter_add(&try->cutter, item->fields, text.data, end);
 	else
-		add_span(try, item->field, try->at, end);
-	try->at = end + (item->closer != 0);
+		try->cutter = cutter_cut(try->cutter, item->cut, item->fields, text);
+	try->at = end + (closer != 0);
 	return NULL;
 }
 
@@ -276,7 +285,7 @@ extra_word_end(const struct attempt *try)
 }
 
 static const char *
-match_extra(struct attempt *try, uint32_t field, bool is_last)
+match_extra(struct attempt *try, const struct field *field, bool is_last)
 {
 	const char *start = try->at;
 	const bool quoted = *start == '"';
@@ -286,7 +295,7 @@ match_extra(struct attempt *try, uint32_t field, bool is_last)
 	bool enclosed = end != NULL && end < try->end && word_end(try, end) == end + 1;
 
 	if (enclosed && !quoted && try->end - end > 2 && end[2] == '"' &&
-	    notation_common_time.accepts(bytes_between(start + 1, end)))
+	    notation_common_time.accepts(NULL, bytes_between(start + 1, end)))
 		return "the end of the line, but a second request follows";
 	if (!enclosed && (end = extra_word_end(try)) == NULL)
 		return "a closing quote";
@@ -294,8 +303,8 @@ match_extra(struct attempt *try, uint32_t field, bool is_last)
 		end = try->end;
 		enclosed = false;
 	}
-	note_choice(try, !enclosed ? 1 : quoted ? 2 : 3);
-	add_span(try, field, start + enclosed, end);
+	cutter_note(&try->cutter, !enclosed ? 1 : quoted ? 2 : 3);
+	cutter_add(&try->cutter, field, start + enclosed, end);
 	try->at = end + enclosed;
 	return NULL;
 }
@@ -303,7 +312,7 @@ match_extra(struct attempt *try, uint32_t field, bool is_last)
 static const char *
 match_extras(struct attempt *try)
 {
-	const uint32_t first = (uint32_t)try->matcher->format->nfields;
+	const struct field *first = try->matcher->format->extras;
 
 	for (uint32_t count = 0; try->at < try->end; count++) {
 		const char *gap = try->at;
@@ -313,11 +322,13 @@ match_extras(struct attempt *try)
 		if (try->at == gap)
 			return "a space or the end of the line";
 		if (try->at - gap > 1 || *gap != ' ')
-			try->signature = 0;
+			try->cutter.signature = 0;
 		if (try->at == try->end) {
-			note_choice(try, 0);
+			cutter_note(&try->cutter, 0);
 			break;
 		}
+		if (first == NULL)
+			return "the end of the line, as #Fields names no more";
 		const char *expected =
 		    match_extra(try, first + count, count + 1 == MOST_EXTRA_FIELDS);
 		if (expected != NULL)
@@ -326,28 +337,27 @@ match_extras(struct attempt *try)
 	return NULL;
 }
 
-static const char *
-expected_before(const struct matcher *matcher, const struct item *item)
-{
-	if (item->extent == EXTENT_REQUEST)
-		return "a request in quotes";
-	return matcher->format->fields[item->field].notation->expected;
-}
-
 static inline const char *
 match_pattern(struct attempt *try, const struct item *items)
 {
 	const struct item *item = items;
-	const char *expected = NULL;
+	const char *expected = NULL, *line = try->at;
 
-	for (; item->extent != EXTENT_END; item++) {
-		if (!comes_next(try, item->before)) {
-			if (item->is_optional)
-				break;
-			return expected_before(try->matcher, item);
-		}
+	for (;; item++) {
+		const bool is_there = comes_next(try, item->before);
+
+		if (item->may_be_absent)
+			cutter_note(&try->cutter, is_there);
+		if (!is_there && item->may_be_absent)
+			continue;
+		if (!is_there && item->is_optional)
+			break;
+		if (!is_there)
+			return expected_of(item);
 		try->at += item->before.size;
-		if ((expected = match_item(try, item)) != NULL)
+		if (item->extent == EXTENT_END)
+			break;
+		if ((expected = match_item(try, item, line)) != NULL)
 			return expected;
 	}
 	if (try->at < try->end) {
@@ -356,10 +366,10 @@ match_pattern(struct attempt *try, const struct item *items)
 		expected = match_extras(&rest);
 		*try = rest;
 	}
-	if (try->signature >> (SIGNATURE_BITS - ITEM_BITS) != 0)
-		try->signature = 0;
-	if (try->signature != 0)
-		try->signature = try->signature << ITEM_BITS | (uint64_t)(item - items);
+	const uint64_t signature = try->cutter.signature;
+	try->cutter.signature = signature != 0 && signature >> (SIGNATURE_BITS - ITEM_BITS) == 0
+	    ? signature << ITEM_BITS | (uint64_t)(item - items)
+	    : 0;
 	return expected;
 }
 
@@ -368,20 +378,26 @@ matcher_match(struct matcher *matcher, struct bytes line)
 {
 	const struct format *format = matcher->format;
 
+	if (format->family != FORMAT_PATTERNS)
+		return (format->family == FORMAT_JSON ? match_json : match_regex)(matcher, line);
+	matcher->failed_at = 0;
+	matcher->expected = "a usable #Fields directive before it";
 	for (size_t i = 0; i < format->npatterns; i++) {
-		/* The leading 1 keeps signatures of different lengths apart. */
-		struct attempt try = { matcher, line.data, bytes_end(line), matcher->spans,
-			1U << ITEM_BITS | i };
+		struct attempt try = { matcher, line.data, bytes_end(line), { matcher->spans, 1 } };
 		const char *expected = match_pattern(&try, format->patterns[i]);
 
 		if (expected == NULL) {
-			matcher->nspans = (size_t)(try.span - matcher->spans);
-			matcher->signature = try.signature;
+			matcher->nspans = (size_t)(try.cutter.span - matcher->spans);
+			matcher->pattern = format->patterns[i];
+			matcher->signature = try.cutter.signature;
 			return true;
 		}
-		if (i == 0 ||
-		    (size_t)(try.at - line.data) > matcher->failed_at + COMMON_TIME_BYTES) {
-			matcher->failed_at = (size_t)(try.at - line.data);
+		/* A later pattern that is only more lenient at the start is no better a guess. */
+		const size_t reached = try.cutter.span > matcher->spans + 1 || i == 0
+		    ? (size_t)(try.at - line.data)
+		    : 0;
+		if (i == 0 || reached > matcher->failed_at + COMMON_TIME_BYTES) {
+			matcher->failed_at = reached;
 			matcher->expected = expected;
 		}
 	}

@@ -3,39 +3,95 @@
 #define LOGCOL_LOG_MATCH_H
 
 #include "base/buffer.h"
+#include "base/scan.h"
 #include "log/format.h"
 
-struct span {
-	struct bytes text;
-	uint32_t field; /* of the format; the extra ones count on from its last */
-};
-
-/* Set the format, and leave the rest zero. One thread at a time. */
+/* Starts as all zeros. One thread at a time. */
 struct matcher {
 	const struct format *format;
 
-	/* Of the line that last matched. */
+	/* Of the line that last matched. The fields last as long as the matcher. */
 	size_t nspans;
-	struct span spans[MOST_FORMAT_FIELDS + MOST_EXTRA_FIELDS];
-	/* Lines with one signature have the same fields and the same text between; 0 says nothing.
-	 */
+	struct span *spans;
+	const void *pattern;
+	/* With the pattern, it tells the fields and the text between them; but 0 says nothing. */
 	uint64_t signature;
 
-	/* Of the line that last did not: how far the best pattern came, and what it wanted there.
-	 */
+	/* Of the line that last did not: how far it came, and what was wanted there. */
 	size_t failed_at;
 	const char *expected;
 
 	/* Where the delimiters are in the lines at hand. */
 	const char *marked;
 	struct buffer spaces, quotes;
-	struct bytes last_time; /* known to be good */
+	struct span last_time; /* known to be good */
+
+	struct buffer span_room;
+	struct json_matcher *json;
+	void *regex_data;
 };
 
-/* Readies it for the lines in this text, which should fit in the cache. */
-void matcher_mark(struct matcher *, struct bytes lines);
-/* The line is without its end. */
+/* Readies it for lines of the format in this text, which should fit in the cache. */
+void matcher_mark(struct matcher *, const struct format *, struct bytes lines);
+/* The line is without its end, and not empty. */
 MUST_USE bool matcher_match(struct matcher *, struct bytes line);
 void matcher_free(struct matcher *);
+
+/* A line less what is before and after the record; it comes without its newline. */
+struct bytes line_content(struct bytes line);
+
+/* For log/match*.c. */
+MUST_USE bool match_json(struct matcher *, struct bytes line);
+/* Only says whether it would match, which is much less work for a new layout. */
+MUST_USE bool match_json_syntax(struct matcher *, struct bytes line);
+void match_json_free(struct json_matcher *);
+MUST_USE bool match_regex(struct matcher *, struct bytes line);
+void match_regex_free(void *data);
+/* Null, with a misuse error, if the pattern is bad or has no named group. */
+struct line_regex *line_regex_compile(
+    struct arena *, const struct dialect *, const char *pattern, struct error *);
+void line_regex_free(struct line_regex *);
+
+void matcher_reserve(struct matcher *, size_t nspans);
+/* The end of the syslog header with which the line starts, or its start. */
+const char *matcher_syslog_end(struct bytes line);
+
+/* Gives the end if nothing before it is marked. */
+static inline const char *
+matcher_next(
+    const struct matcher *matcher, const struct buffer *bits, const char *from, const char *end)
+{
+	const char *base = matcher->marked;
+	const size_t limit = (size_t)(end - base);
+	const size_t found =
+	    scan_next_mark((const uint8_t *)bits->data, (size_t)(from - base), limit);
+
+	return base + MIN(found, limit);
+}
+
+/* Gives the end if the quote is never closed. */
+static inline const char *
+matcher_closing_quote(const struct matcher *matcher, const char *from, const char *end)
+{
+	for (;; from += 2) {
+		from = matcher_next(matcher, &matcher->quotes, from, end);
+		if (from == end || *from == '"')
+			return from;
+	}
+}
+
+/* For a field whose notation does not accept just anything. */
+static inline bool
+matcher_accepts(struct matcher *matcher, const struct field *field, struct bytes text)
+{
+	if (field->type != TYPE_TIME)
+		return field->notation->accepts(field, text);
+	if (field == matcher->last_time.field && bytes_equal(text, matcher->last_time.text))
+		return true;
+	if (!field->notation->accepts(field, text))
+		return false;
+	matcher->last_time = (struct span){ text, field };
+	return true;
+}
 
 #endif

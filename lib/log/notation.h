@@ -8,41 +8,104 @@
 
 #include "block/column.h"
 
+/* What a field is to its column. */
+enum part {
+	PART_WHOLE,
+	PART_STEM, /* with a query, makes a URL */
+	PART_QUERY,
+	PART_DATE, /* with a clock, makes a time */
+	PART_CLOCK,
+	/* These are whole, and give the duration besides. */
+	PART_STAGE, /* one of three that add up to it */
+	PART_START,
+	PART_END,
+};
+
+/* What a log leaves open about its times. */
+struct time_reading {
+	const char *pattern; /* see log/time_pattern.h; if null, any usual spelling */
+	struct zone zone;
+	bool has_day; /* then a time is only what a clock shows, on the day from this midnight */
+	int64_t midnight;
+};
+
+extern const struct time_reading time_in_utc;
+
+/* One place in a line, and what becomes of the text there. */
+struct field {
+	const char *column;
+	const struct notation *notation;
+	const struct time_reading *time; /* for notation_time */
+	enum column_type type;
+	enum part part;
+};
+
+/* A field as it was logged, and the value that it was read as. */
+struct sample {
+	const struct field *field;
+	struct bytes text;
+	const struct values *values;
+	uint32_t code;
+};
+
 /* Shapes hold the names, so a style never changes once it is released. */
 struct style {
 	const char *name;
+	/* Goes by the value as it prints, whatever form it is held in. */
 	struct bytes (*write)(
 	    struct arena *, const struct values *, uint32_t code, struct bytes argument);
+	/* May be null. The argument most likely to give the text back, such as a zone's offset. */
+	struct bytes (*suit)(struct arena *, const struct sample *);
 };
 
 struct notation {
-	enum column_type type;
 	const char *expected; /* for the reason of a rejection */
-	/* Null if anything will do. Only what it accepts, or the empty field, is ever read. */
-	bool (*accepts)(struct bytes field);
+	/* Null if anything will do. Only what it accepts, or the empty text, is ever read. */
+	bool (*accepts)(const struct field *, struct bytes text);
 
-	/* One of these two. read_text says whether every style would give the field back. */
-	struct bytes (*read_text)(struct arena *, struct bytes field, bool *is_plain);
-	struct decimal (*read_number)(struct bytes field); /* DECIMAL_MISSING for none */
+	/* One of these two. A text is plain if the first style gives it back with no argument. */
+	struct bytes (*read_text)(struct arena *, struct bytes text, bool *is_plain);
+	struct decimal (*read_number)(const struct field *, struct bytes text, bool *is_plain);
 
-	/* May be null. What a style needs besides the value, such as a zone's offset. */
-	struct bytes (*argument)(struct bytes field);
-	const struct style *styles[5]; /* the likeliest first; null ends them */
+	const struct style *styles[6]; /* the likeliest first; null ends them */
+	bool is_plain_in_all; /* a plain text is given back by every style */
+	uint8_t places; /* of a measure: 3 if it is logged in thousandths */
 };
 
-/* Backslash escapes as Apache and nginx write them, and "-" for nothing. */
-extern const struct notation notation_text, notation_user, notation_unknown;
+/* Texts, in which "-" is nothing. Backslash escapes are those of Apache and nginx. */
+extern const struct notation notation_backslash, notation_user, notation_verbatim, notation_json;
+/* CloudFront's %22, HAProxy's #22 and the W3C's "". */
+extern const struct notation notation_percent, notation_percent_agent, notation_hash,
+    notation_doubled;
+/* true and false, as HIT and MISS. */
+extern const struct notation notation_hit;
 /* Digits, or "-": for a status that is nothing, and for a size it is 0. */
 extern const struct notation notation_status, notation_size;
-/* 05/Mar/2024:10:00:00 +0000 */
-extern const struct notation notation_common_time;
+/* Measures, in which -1 is nothing. A unit may follow, and overrules the notation's. */
+extern const struct notation notation_seconds, notation_milliseconds, notation_microseconds,
+    notation_nanoseconds;
+/* The first is only 05/Mar/2024:10:00:00 +0000. */
+extern const struct notation notation_common_time, notation_time;
 
-extern const struct style style_raw, style_bare, style_apache, style_nginx, style_size,
-    style_common_time;
-
-/* Null if there is none of that name. */
-const struct style *style_find(struct bytes name);
+extern const struct style style_raw, style_bare, style_apache, style_nginx, style_json,
+    style_percent, style_hash, style_doubled, style_size, style_scaled, style_common_time,
+    style_time;
 
 enum { COMMON_TIME_BYTES = 26 };
+
+/* How much of the text's start is a time for notation_time, which may hold spaces; or 0. */
+size_t notation_time_size(const struct field *, struct bytes text);
+/* The instant at which a clock in the zone shows this reading. */
+struct decimal time_in_zone(struct decimal reading, struct zone);
+/* A number or an instant, with the places that it prints with. False if it is neither. */
+MUST_USE bool value_as_printed(const struct values *, uint32_t code, struct decimal *);
+
+/* For notations of texts. undo writes at most as much as it reads, and gives the end. */
+struct bytes text_read(struct arena *, struct bytes text, char lead,
+    char *(*undo)(char *to, struct bytes text), bool *is_plain);
+/* The bytes of a value, which are none if it is missing. */
+struct bytes text_of_value(struct arena *, const struct values *, uint32_t code);
+char *text_undo_backslashes(char *to, struct bytes text);
+char *text_undo_json(char *to, struct bytes text);
 
 #endif

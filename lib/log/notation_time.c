@@ -1,21 +1,11 @@
 /* Notations of times. */
 #include "block/numbers.h"
 #include "log/notation.h"
+#include "log/time_pattern.h"
 
-static const char months[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
+const struct time_reading time_in_utc = { 0 };
 
 enum { OFFSET_AT = 21, OFFSET_BYTES = 5 };
-
-static int32_t
-month_of(const char *name)
-{
-	const uint32_t letters = 0xffffff, wanted = load_u32(name) & letters;
-
-	for (size_t month = 0; month < 12; month++)
-		if ((load_u32(months + 3 * month) & letters) == wanted)
-			return (int32_t)month + 1;
-	return 0;
-}
 
 static bool
 parse_offset(struct bytes text, int32_t *offset)
@@ -29,33 +19,36 @@ parse_offset(struct bytes text, int32_t *offset)
 }
 
 static struct decimal
-read_common_time(struct bytes field)
+read_common_time(const struct field *field, struct bytes logged, bool *is_plain)
 {
-	const char *text = field.data;
+	const char *text = logged.data;
 	int32_t offset;
 
-	if (field.size != COMMON_TIME_BYTES || text[2] != '/' || text[6] != '/' ||
+	*is_plain = false;
+	if (logged.size != COMMON_TIME_BYTES || text[2] != '/' || text[6] != '/' ||
 	    text[11] != ':' || text[14] != ':' || text[17] != ':' || text[20] != ' ')
 		return DECIMAL_MISSING;
 	const struct civil clock = { get_two_digits(text + 7) * 100 + get_two_digits(text + 9),
-		month_of(text + 3), get_two_digits(text), get_two_digits(text + 12),
+		month_of_name(text + 3), get_two_digits(text), get_two_digits(text + 12),
 		get_two_digits(text + 15), get_two_digits(text + 18) };
-	if (!civil_is_valid(clock) || !parse_offset(bytes_after(field, OFFSET_AT), &offset))
+	if (!civil_is_valid(clock) || !parse_offset(bytes_after(logged, OFFSET_AT), &offset))
 		return DECIMAL_MISSING;
 	const struct decimal instant = { civil_to_seconds(clock) - offset, 0 };
 	return instant_in_range(instant) ? instant : DECIMAL_MISSING;
 }
 
 static bool
-is_common_time(struct bytes field)
+is_common_time(const struct field *field, struct bytes text)
 {
-	return read_common_time(field).scale >= 0;
+	bool is_plain;
+
+	return read_common_time(field, text, &is_plain).scale >= 0;
 }
 
 static struct bytes
-offset_of(struct bytes field)
+suit_common_time(struct arena *arena, const struct sample *sample)
 {
-	return bytes_after(field, MIN(field.size, OFFSET_AT));
+	return bytes_after(sample->text, MIN(sample->text.size, OFFSET_AT));
 }
 
 static struct bytes
@@ -74,7 +67,7 @@ write_common_time(
 	char *end =
 	    mempcpy(mempcpy(text, "dd/Mon/yyyy:hh:mm:ss ", OFFSET_AT), argument.data, OFFSET_BYTES);
 	put_two_digits(text, clock.day);
-	memcpy(text + 3, months + 3 * (size_t)(clock.month - 1), 3);
+	memcpy(text + 3, month_name(clock.month), 3);
 	put_two_digits(put_two_digits(text + 7, clock.year / 100), clock.year % 100);
 	put_two_digits(text + 12, clock.hour);
 	put_two_digits(text + 15, clock.minute);
@@ -82,13 +75,169 @@ write_common_time(
 	return arena_keep(arena, end);
 }
 
-const struct style style_common_time = { "clf", write_common_time };
+/* Asking the C library for an offset is slow, and a clock remembers the answer. */
+static struct clock *
+clock_of(struct zone zone)
+{
+	static _Thread_local struct clock clock;
+
+	if (clock.zone.name != zone.name || clock.zone.offset != zone.offset)
+		clock = (struct clock){ .zone = zone };
+	return &clock;
+}
+
+static struct decimal
+add_seconds(struct decimal instant, int64_t seconds)
+{
+	instant.units += (int128)seconds * powers_of_ten[instant.scale];
+	return instant_in_range(instant) ? instant : DECIMAL_MISSING;
+}
+
+struct decimal
+time_in_zone(struct decimal reading, struct zone zone)
+{
+	if (!instant_in_range(reading))
+		return DECIMAL_MISSING;
+	const int64_t seconds = instant_seconds(reading);
+	return add_seconds(reading, clock_instant(clock_of(zone), seconds) - seconds);
+}
+
+/* With is_whole, only a pattern that takes all of the text will do. */
+static size_t
+scan_time(const struct field *field, struct bytes text, bool is_whole, struct scanned_time *time)
+{
+	static const char usual[][28] = { "%Y-%m-%dT%H:%M:%S%o", "%Y-%m-%d %H:%M:%S%o",
+		"%d/%b/%Y:%H:%M:%S%o", "[%d/%b/%Y:%H:%M:%S%o]", "%Y/%m/%d %H:%M:%S%o",
+		"%a, %d %b %Y %H:%M:%S%o", "%Y-%m-%dT%H:%M%o", "%Y-%m-%d %H:%M%o", "%Y-%m-%d",
+		"%d-%b-%Y %H:%M:%S" };
+	static const char clocks[][28] = { "%H:%M:%S", "%H:%M" };
+	static const char dates[][28] = { "%Y-%m-%d", "%Y/%m/%d" };
+	const bool is_clock = field->part == PART_CLOCK || field->time->has_day;
+	const bool is_half = is_clock || field->part == PART_DATE;
+	const char *pattern = is_half ? NULL : field->time->pattern;
+	const size_t count = pattern != NULL ? 1 : is_half ? COUNT_OF(clocks) : COUNT_OF(usual);
+
+	for (size_t i = 0; i < count; i++) {
+		const size_t size =
+		    time_pattern_scan(pattern != NULL ? pattern
+						      : (is_clock         ? clocks
+								: is_half ? dates
+									  : usual)[i],
+			text, time);
+
+		if (size > 0 && (size == text.size || !is_whole))
+			return size;
+	}
+	return 0;
+}
+
+size_t
+notation_time_size(const struct field *field, struct bytes text)
+{
+	struct scanned_time time;
+
+	return scan_time(field, text, false, &time);
+}
+
+/* Seconds or their thousandths and so on, whichever lands between 1973 and the year 5138. */
+static struct decimal
+read_epoch(struct bytes text)
+{
+	struct decimal instant;
+
+	if (!decimal_parse(text, &instant) || instant.scale > 2 * INSTANT_MOST_DIGITS ||
+	    decimal_compare(instant, (struct decimal){ powers_of_ten[8], 0 }) < 0)
+		return DECIMAL_MISSING;
+	for (int i = 0;
+	     i < 3 && decimal_compare(instant, (struct decimal){ powers_of_ten[11], 0 }) >= 0; i++)
+		instant.scale += 3;
+	return decimal_rescale(&instant, MIN(instant.scale, INSTANT_MOST_DIGITS)) &&
+		instant_in_range(instant)
+	    ? instant
+	    : DECIMAL_MISSING;
+}
+
+/* As times print, which a leap second does not. */
+static bool
+looks_printed(struct bytes text)
+{
+	return text.size >= 20 && text.data[10] == 'T' && text.data[16] == ':' &&
+	    text.data[17] < '6' && text.data[text.size - 1] == 'Z';
+}
+
+/* A date or a clock alone is read as if in UTC; the zone is for the two together. */
+static struct decimal
+read_time(const struct field *field, struct bytes text, bool *is_plain)
+{
+	const bool is_half = field->part == PART_DATE || field->part == PART_CLOCK;
+	const bool is_open = field->time->pattern == NULL && !field->time->has_day && !is_half;
+	struct scanned_time time;
+
+	*is_plain = is_open && looks_printed(text) && instant_parse(text, NULL, &time.reading);
+	if (*is_plain)
+		return time.reading;
+	if (is_open && text.size > 8 && is_digit(text.data[2]) && is_digit(text.data[4]) &&
+	    is_digit(text.data[0]))
+		return read_epoch(text);
+	if (scan_time(field, text, true, &time) == 0)
+		return DECIMAL_MISSING;
+	if (time.has_offset || is_half)
+		return add_seconds(time.reading, -time.offset);
+	return time_in_zone(add_seconds(time.reading, field->time->midnight), field->time->zone);
+}
+
+static bool
+is_time(const struct field *field, struct bytes text)
+{
+	bool is_plain;
+
+	return read_time(field, text, &is_plain).scale >= 0 || bytes_is(text, "-");
+}
+
+/* The argument is the clock's offset in seconds, a semicolon and a pattern. */
+static struct bytes
+write_time(struct arena *arena, const struct values *values, uint32_t code, struct bytes argument)
+{
+	struct decimal instant;
+	int64_t offset;
+
+	if (!integer_parse(bytes_cut(&argument, ';'), &offset) ||
+	    !value_as_printed(values, code, &instant) || !instant_in_range(instant) ||
+	    (instant = add_seconds(instant, offset)).scale < 0)
+		return BYTES("-");
+	return time_pattern_write(arena, argument, instant);
+}
+
+static struct bytes
+suit_time(struct arena *arena, const struct sample *sample)
+{
+	struct scanned_time time;
+	struct decimal instant;
+
+	if (scan_time(sample->field, sample->text, true, &time) == 0 ||
+	    !value_instant(sample->values, sample->code, NULL, &instant))
+		return BYTES("");
+	if (!time.has_offset)
+		time.offset =
+		    clock_offset(clock_of(sample->field->time->zone), instant_seconds(instant));
+	char *to = decimal_format(arena_reserve(arena, DECIMAL_MOST_BYTES + time.exact_size),
+	    (struct decimal){ time.offset, 0 }, 0);
+	return arena_keep(arena, mempcpy(mempcpy(to, ";", 1), time.exact, time.exact_size));
+}
+
+const struct style style_common_time = { "clf", write_common_time, suit_common_time };
+const struct style style_time = { "time", write_time, suit_time };
 
 const struct notation notation_common_time = {
-	.type = TYPE_TIME,
 	.expected = "a time such as [05/Mar/2024:10:00:00 +0000]",
 	.accepts = is_common_time,
 	.read_number = read_common_time,
-	.argument = offset_of,
 	.styles = { &style_common_time },
+};
+
+const struct notation notation_time = {
+	.expected = "a time",
+	.accepts = is_time,
+	.read_number = read_time,
+	.styles = { &style_raw, &style_time, &style_scaled, &style_bare },
 };

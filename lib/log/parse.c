@@ -4,6 +4,7 @@
 
 #include "base/escape.h"
 #include "log/gather.h"
+#include "log/match.h"
 
 /* Marks, fields and the lines themselves should all stay in the cache until they are looked up. */
 enum { WINDOW_BYTES = 32 << 10 };
@@ -12,154 +13,198 @@ struct parser {
 	struct block *block;
 	struct matcher matcher;
 	struct gather gather;
-	struct line_counts *counts;
 	size_t nasides;
 	struct aside *asides;
-	const struct passage *passage;
-	uint32_t nlines; /* of the passage, so far */
+	struct passage *passage; /* what is left of it */
+	struct log_part *part;
+	const void *pattern; /* of the last row */
 };
 
 static void
-set_aside(struct parser *parser, enum aside_kind kind, struct bytes text)
+set_aside(struct parser *parser, enum aside_kind kind, struct bytes text, uint32_t row)
 {
 	if (text.size > 0)
-		APPEND(parser->asides, parser->nasides) =
-		    (struct aside){ parser->block->rows, kind, text };
-}
-
-/* Holes that copytruncate leaves, byte order marks and indentation. */
-static size_t
-filler_size(struct bytes text)
-{
-	size_t size = 0;
-
-	while (size < text.size) {
-		if (text.data[size] == '\0' || text.data[size] == ' ' || text.data[size] == '\t')
-			size++;
-		else if (bytes_starts(bytes_after(text, size), BYTE_ORDER_MARK))
-			size += BYTE_ORDER_MARK.size;
-		else
-			break;
-	}
-	return size;
+		APPEND(parser->asides, parser->nasides) = (struct aside){ row, kind, text };
 }
 
 static void
-reject(struct parser *parser, struct bytes line, size_t filler)
+reject(
+    struct parser *parser, struct bytes line, struct bytes content, size_t at, const char *expected)
 {
-	struct error error;
+	const struct passage *passage = parser->passage;
+	struct line_counts *counts = &parser->part->counts;
+	struct buffer reason = { 0 };
 
-	if (parser->counts->rejected++ == 0) {
-		error_format(&error, 1, "%s: line %" PRIu64 ": at byte %zu, expected %s",
-		    parser->passage->name, parser->passage->lines_before + parser->nlines,
-		    filler + parser->matcher.failed_at + 1, parser->matcher.expected);
-		parser->counts->first_rejected =
-		    arena_string(&parser->block->arena, bytes_of(error.text));
-	}
-	set_aside(parser, ASIDE_REJECTED, line);
+	set_aside(parser, ASIDE_REJECTED, line, parser->block->rows);
+	if (counts->rejected++ > 0)
+		return;
+	buffer_printf(&reason, "%s: line %" PRIu64 ": ", passage->name, passage->lines_before + 1);
+	if (passage->fits_nothing)
+		buffer_printf(
+		    &reason, "no known format fits; the closest is %s: ", passage->format->name);
+	buffer_printf(&reason, "at byte %zu, expected %s",
+	    (size_t)(content.data - line.data) + at + 1, expected);
+	if (passage->fits_nothing)
+		buffer_printf(&reason, "\n  %.*s%s\ngive the format with -f; see logcol-formats(7)",
+		    BYTES_SHOWN(content), content.size > 200 ? "..." : "");
+	counts->first_rejected = arena_string(&parser->block->arena, buffer_bytes(&reason));
+	buffer_free(&reason);
 }
 
+/* A request that is no request line has no method, yet its log has that column. */
 static void
+expect_columns(struct gather *gather, const struct item *items, bool all)
+{
+	for (const struct item *item = items; item->extent != EXTENT_END; item++) {
+		if (all)
+			gather_expect(gather, item->fields);
+		for (size_t i = OF_METHOD; item->cut >= CUT_REQUEST && i <= OF_PROTOCOL; i++)
+			gather_expect(gather, &item->fields[i]);
+	}
+}
+
+/* Gives false if the block is full. */
+static bool
 parse_line(struct parser *parser, struct bytes line, struct bytes content)
 {
 	struct matcher *matcher = &parser->matcher;
-	const size_t filler = (int8_t)*line.data <= ' ' ? filler_size(content) : 0;
+	const uint32_t row = parser->block->rows;
 
-	content = bytes_after(content, filler);
-	while (content.size > 0 && content.data[content.size - 1] == '\r')
-		content.size--;
 	if (content.size == 0 || *content.data == '#') {
-		parser->counts->comments++;
-		set_aside(parser, ASIDE_COMMENT, line);
-	} else if (!matcher_match(matcher, content)) {
-		reject(parser, line, filler);
-	} else {
-		const struct bytes ending = bytes_between(bytes_end(content), bytes_end(line));
-		const bool is_usual =
-		    ending.size <= 2 && bytes_end(line)[-1] == '\n' && matcher->signature != 0;
-
-		set_aside(parser, ASIDE_FILLER, (struct bytes){ line.data, filler });
-		gather_row(&parser->gather, bytes_after(line, filler), matcher->spans,
-		    matcher->nspans, is_usual ? matcher->signature << 2 | ending.size : 0);
+		parser->part->counts.comments++;
+		set_aside(parser, ASIDE_COMMENT, line, row);
+		return true;
 	}
+	if (!matcher_match(matcher, content)) {
+		reject(parser, line, content, matcher->failed_at, matcher->expected);
+		return true;
+	}
+	const struct bytes ending = bytes_between(bytes_end(content), bytes_end(line));
+	const bool is_usual =
+	    ending.size <= 2 && bytes_end(line)[-1] == '\n' && matcher->signature != 0;
+	const struct signature signature = { matcher->pattern,
+		is_usual ? matcher->signature << 2 | ending.size : 0 };
+
+	if (!gather_row(&parser->gather, bytes_between(content.data, bytes_end(line)),
+		matcher->spans, matcher->nspans, signature)) {
+		if (row == 0)
+			reject(parser, line, content, 0, "no more than 4096 columns");
+		return row == 0;
+	}
+	set_aside(parser, ASIDE_FILLER, bytes_between(line.data, content.data), row);
+	if (matcher->pattern != parser->pattern && matcher->format->family == FORMAT_PATTERNS)
+		expect_columns(&parser->gather, matcher->pattern, false);
+	parser->pattern = matcher->pattern;
+	return true;
 }
 
-static void
-parse_passage(struct parser *parser, const struct passage *passage)
+/* Gives false if the block is full. */
+static bool
+parse_passage(struct parser *parser, struct passage *passage)
 {
-	struct bytes rest = { parser->block->input.data + passage->start, passage->size };
+	const char *input = buffer_bytes(&parser->block->input).data;
+	struct bytes rest = { input + passage->start, passage->size };
 	const char *marked_to = rest.data;
 
 	parser->passage = passage;
-	for (parser->nlines = 0; parser->nlines++ < passage->nlines;) {
-		const struct bytes content = bytes_cut(&rest, '\n');
+	for (; passage->nlines > 0; passage->nlines--, passage->lines_before++) {
+		const struct bytes text = bytes_cut(&rest, '\n');
 
-		if (rest.data > marked_to) {
+		if (rest.data > marked_to && passage->format != NULL) {
 			marked_to = rest.data + MIN(rest.size, WINDOW_BYTES);
-			matcher_mark(&parser->matcher, bytes_between(content.data, marked_to));
+			matcher_mark(
+			    &parser->matcher, passage->format, bytes_between(text.data, marked_to));
 		}
-		parse_line(parser, bytes_between(content.data, rest.data), content);
+		if (!parse_line(parser, bytes_between(text.data, rest.data), line_content(text))) {
+			passage->start = (size_t)(text.data - input);
+			passage->size = (size_t)(bytes_end(rest) - text.data);
+			return false;
+		}
+		parser->part->counts.lines++;
 	}
 	/* Part of a hole that is longer than any line. */
-	set_aside(parser, ASIDE_FILLER, rest);
+	set_aside(parser, ASIDE_FILLER, rest, parser->block->rows);
+	return true;
 }
 
-static const struct field *
-fields_with_extras(struct arena *arena, const struct format *format)
+/* Gives false if the block is full. */
+static bool
+parse_input(struct parser *parser, struct claim *claim)
 {
-	struct field *fields =
-	    ARENA_ARRAY(arena, struct field, format->nfields + MOST_EXTRA_FIELDS);
+	struct log_part *part = parser->part = &claim->parts[claim->nparts++];
+	bool is_done = true;
 
-	memcpy(fields, format->fields, format->nfields * sizeof(*fields));
-	for (size_t i = 0; i < MOST_EXTRA_FIELDS; i++) {
-		char name[DECIMAL_MOST_BYTES] = EXTRA_PREFIX;
-		const char *end = decimal_format_unsigned(name + strlen(EXTRA_PREFIX), i + 1);
+	*part = (struct log_part){ .cookie = claim->passages[claim->ndone].cookie,
+		.first_row = parser->block->rows,
+		.first_aside = parser->nasides };
+	while (is_done && !part->is_last && claim->ndone < claim->npassages) {
+		struct passage *passage = &claim->passages[claim->ndone];
 
-		fields[format->nfields + i] =
-		    (struct field){ arena_string(arena, bytes_between(name, end)),
-			    &notation_unknown, false };
+		is_done = parse_passage(parser, passage);
+		claim->ndone += is_done;
+		part->is_last = is_done && passage->is_last;
+		part->failure = is_done ? passage->failure : NULL;
 	}
-	return fields;
+	part->counts.rows = part->rows = parser->block->rows - part->first_row;
+	part->nasides = parser->nasides - part->first_aside;
+	return is_done;
+}
+
+static void
+add_files(struct block *block, const struct claim *claim, const char *const *files)
+{
+	struct bytes *texts = ARENA_ARRAY(&block->arena, struct bytes, claim->nparts);
+	uint32_t *codes = ARENA_ARRAY(&block->arena, uint32_t, block->rows), count = 0;
+
+	for (size_t i = 0; i < claim->nparts; i++) {
+		const struct log_part *part = &claim->parts[i];
+
+		for (uint32_t row = 0; row < part->rows; row++)
+			codes[part->first_row + row] = count;
+		if (part->rows > 0)
+			texts[count++] = escape(&block->arena, bytes_of(files[i]));
+	}
+	block_add_column(block, "file", TYPE_TEXT)->values =
+	    (struct values){ .count = count, .texts = texts, .codes = codes };
+}
+
+/* Even an empty log has columns. */
+static const struct item *
+pattern_of_nothing(const struct claim *claim)
+{
+	for (size_t i = 0; i < claim->npassages; i++) {
+		const struct passage *passage = &claim->passages[i];
+
+		if (passage->format != NULL && passage->format->npatterns > 0 &&
+		    !passage->fits_nothing)
+			return passage->format->patterns[0];
+	}
+	return catalog_usual(claim->catalog)->patterns[0];
 }
 
 enum flow
 parse_claim(struct block *block, struct error *error)
 {
 	struct claim *claim = block->unfilled;
-	const struct passage *passages = claim->passages;
-	const size_t count = claim->npassages;
-	const struct format *format = &format_combined;
 	struct arena *arena = &block->arena;
-	struct parser parser = { .block = block,
-		.matcher = { .format = format, .last_time = BYTES("") } };
-	struct bytes *files = ARENA_ARRAY(arena, struct bytes, count);
-	uint32_t nlines = 0, nfiles = 0;
+	struct parser parser = { .block = block };
+	const size_t most_parts = claim->npassages - claim->ndone;
+	const char **files = ARENA_ARRAY(arena, const char *, most_parts);
+	uint32_t nlines = 0;
 
-	for (size_t i = 0; i < count; i++)
-		nlines += passages[i].nlines;
-	uint32_t *file_codes = ARENA_ARRAY(arena, uint32_t, nlines);
-	gather_begin(&parser.gather, block, fields_with_extras(arena, format),
-	    format->nfields + MOST_EXTRA_FIELDS, nlines);
-	claim->parts = ARENA_ARRAY(arena, struct log_part, count);
-	for (size_t i = 0; i < count; i++) {
-		const uint32_t first = block->rows;
-		struct log_part *part = &claim->parts[claim->nparts++];
-
-		*part = (struct log_part){ passages[i].cookie, first, .first_aside = parser.nasides,
-			.is_last = passages[i].is_last, .failure = passages[i].failure };
-		parser.counts = &part->counts;
-		parse_passage(&parser, &passages[i]);
-		part->counts.rows = part->rows = block->rows - first;
-		part->counts.lines = passages[i].nlines;
-		part->nasides = parser.nasides - part->first_aside;
-		for (uint32_t row = first; row < block->rows; row++)
-			file_codes[row] = nfiles;
-		if (block->rows > first)
-			files[nfiles++] = escape(arena, bytes_of(passages[i].file));
+	for (size_t i = claim->ndone; i < claim->npassages; i++)
+		nlines += claim->passages[i].nlines;
+	gather_begin(&parser.gather, block, nlines);
+	claim->parts = ARENA_ARRAY(arena, struct log_part, most_parts);
+	claim->nparts = 0;
+	for (bool has_room = true; has_room && claim->ndone < claim->npassages;) {
+		files[claim->nparts] = claim->passages[claim->ndone].file;
+		has_room = parse_input(&parser, claim);
 	}
+	if (block->rows == 0 && claim->is_first)
+		expect_columns(&parser.gather, pattern_of_nothing(claim), true);
 	gather_finish(&parser.gather);
-	block_add_column(block, "file", TYPE_TEXT)->values =
-	    (struct values){ .count = nfiles, .texts = files, .codes = file_codes };
+	add_files(block, claim, files);
 
 	struct aside *asides = ARENA_ARRAY(arena, struct aside, parser.nasides);
 	for (size_t i = 0; i < parser.nasides; i++)
@@ -168,5 +213,5 @@ parse_claim(struct block *block, struct error *error)
 	block->nasides = parser.nasides;
 	free(parser.asides);
 	matcher_free(&parser.matcher);
-	return FLOW_ON;
+	return claim->ndone < claim->npassages ? FLOW_AGAIN : FLOW_ON;
 }

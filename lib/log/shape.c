@@ -1,5 +1,40 @@
 #include "log/shape.h"
 
+static const char part_names[][8] = {
+	[PART_WHOLE] = "", [PART_STEM] = "stem", [PART_QUERY] = "query"
+};
+
+struct bytes
+spelling_write(
+    struct arena *arena, struct spelling spelling, const struct values *values, uint32_t code)
+{
+	if (spelling.part == PART_WHOLE)
+		return spelling.style->write(arena, values, code, spelling.argument);
+	struct bytes query =
+	    values->form == FORM_TEXT ? values->texts[code] : text_of_value(arena, values, code);
+	const struct bytes stem = bytes_cut(&query, '?');
+	const struct values part = { .count = 1,
+		.texts = spelling.part == PART_STEM ? &stem : &query };
+	return spelling.style->write(arena, &part, 0, spelling.argument);
+}
+
+static bool
+find_spelling(struct bytes name, struct spelling *spelling)
+{
+	static const struct style *const styles[] = { &style_raw, &style_bare, &style_apache,
+		&style_nginx, &style_json, &style_percent, &style_hash, &style_doubled, &style_size,
+		&style_scaled, &style_common_time, &style_time };
+	const struct bytes style = bytes_cut(&name, '/');
+
+	for (size_t i = 0; i < COUNT_OF(styles); i++)
+		if (bytes_is(style, styles[i]->name))
+			spelling->style = styles[i];
+	for (spelling->part = PART_WHOLE; spelling->part < COUNT_OF(part_names); spelling->part++)
+		if (bytes_is(name, part_names[spelling->part]))
+			return spelling->style != NULL;
+	return false;
+}
+
 static void
 add_quoted(struct buffer *shape, struct bytes text, char special)
 {
@@ -23,7 +58,9 @@ shape_add_slot(struct buffer *shape, struct spelling spelling, const char *colum
 		shape_add_text(shape, spelling.argument);
 		return;
 	}
-	buffer_printf(shape, "${%s%s", spelling.style->name, spelling.argument.size > 0 ? ":" : "");
+	buffer_printf(shape, "${%s%s%s%s", spelling.style->name,
+	    spelling.part != PART_WHOLE ? "/" : "", part_names[spelling.part],
+	    spelling.argument.size > 0 ? ":" : "");
 	add_quoted(shape, spelling.argument, ' ');
 	buffer_add_byte(shape, ' ');
 	add_quoted(shape, bytes_of(column), '}');
@@ -71,8 +108,7 @@ shape_take_piece(
 	piece->column = take_until(shape, arena, '}').data;
 	if (!spaced || !take_mark(shape, BYTES("}")))
 		return fail(error, "a line's shape is malformed");
-	piece->spelling.style = style_find(name);
-	return piece->spelling.style != NULL ||
+	return find_spelling(name, &piece->spelling) ||
 	    fail(error,
 		"a line's shape has the style '%.*s', which this logcol does not know; upgrade it",
 		BYTES_SHOWN(name));

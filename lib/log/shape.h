@@ -1,6 +1,7 @@
 /*
  * A shape is a line with its values taken out: "${raw ip} - - [${clf:+0100 time}] ...". A slot
- * names a style, perhaps its argument, and a column. "$$" is a dollar, and "$}" a brace.
+ * names a style, perhaps /stem or /query for that part of a URL, perhaps the style's argument,
+ * and a column. "$$" is a dollar, and "$}" a brace.
  */
 #ifndef LOGCOL_LOG_SHAPE_H
 #define LOGCOL_LOG_SHAPE_H
@@ -12,7 +13,10 @@
 struct spelling {
 	const struct style *style;
 	struct bytes argument;
+	enum part part; /* whole, stem or query */
 };
+
+struct bytes spelling_write(struct arena *, struct spelling, const struct values *, uint32_t code);
 
 void shape_add_text(struct buffer *, struct bytes text);
 void shape_add_slot(struct buffer *, struct spelling, const char *column);

@@ -21,6 +21,7 @@ struct log_source {
 	struct line_reader lines; /* its reader is null between inputs */
 	struct recognition known;
 	bool any_block, is_exhausted;
+	const struct format *_Atomic only_format; /* null unless no other can come */
 
 	/* For the step that counts. */
 	struct line_counts counts; /* of the input at hand */
@@ -122,6 +123,8 @@ read_passages(struct log_source *self, struct block *block, struct claim *claim,
 	}
 	all.is_last = lines->ended || all.failure != NULL;
 	*nlines += add_passages(self, block, claim, all);
+	if (self->input.is_only && recognition_is_settled(&self->known))
+		self->only_format = self->known.format;
 	if (claim->npassages == earlier || all.failure != NULL)
 		block->input.size = all.start;
 	if (all.is_last) {
@@ -226,7 +229,9 @@ log_judge(const struct log_options *options, const struct line_counts *counts, s
 static bool
 may_gain(const struct source *source, const char *name)
 {
-	return true;
+	const struct format *format = ((const struct log_source *)source)->only_format;
+
+	return format == NULL || format_may_give(format, name);
 }
 
 static void

@@ -1,0 +1,279 @@
+/*
+ * JSON lines. A layout is an object less its values, with the columns that its keys were given.
+ * Most lines have the layout of the line before, and are matched against it without parsing.
+ */
+#include "log/json.h"
+
+struct json_step {
+	struct bytes before;
+	enum json_type type;
+	enum cut cut;
+	uint32_t level;
+	bool is_checked; /* it has a notation or a refusal that the value must meet */
+	const struct field *fields, *refused;
+	const struct field *copy; /* may be null; under the key's own name, which was asked for */
+};
+
+struct json_layout {
+	size_t count;
+	struct json_step *steps;
+	struct bytes tail;
+	const struct field *syslog;
+	struct json_layout *next; /* with the same text, for values that suit other meanings */
+};
+
+/* Beyond so many for one text, the oldest are not tried. */
+enum { MOST_ALTERNATIVES = 8 };
+
+struct json_matcher {
+	struct arena arena;
+	struct dict texts; /* of layouts */
+	struct json_layout **layouts;
+	const struct json_layout *last;
+	struct buffer members, text;
+};
+
+void
+match_json_free(struct json_matcher *json)
+{
+	if (json == NULL)
+		return;
+	arena_free(&json->arena);
+	dict_free(&json->texts);
+	free(json->layouts);
+	buffer_free(&json->members);
+	buffer_free(&json->text);
+	free(json);
+}
+
+static inline bool
+meets_checks(struct matcher *matcher, const struct json_step *step, struct bytes value)
+{
+	if (value.size == 0)
+		return step->refused == NULL;
+	return (step->refused == NULL || !step->refused->notation->accepts(step->refused, value)) &&
+	    (step->fields->notation->accepts == NULL ||
+		matcher_accepts(matcher, step->fields, value));
+}
+
+static inline const char *
+value_end(
+    const struct matcher *matcher, const struct json_step *step, const char *at, const char *end)
+{
+	if (step->type == JSON_STRING)
+		return matcher_closing_quote(matcher, at, end);
+	if (step->type == JSON_BARE)
+		return json_bare_end(at, end);
+	return step->type == JSON_NULL ? at : json_array_end(matcher, at, end, step->level);
+}
+
+static bool
+match_layout(struct matcher *matcher, const struct json_layout *layout, struct bytes header,
+    struct bytes object)
+{
+	const char *at = object.data, *end = bytes_end(object);
+	struct cutter cutter = { matcher->spans, 1 };
+
+	if ((header.size > 0) != (layout->syslog != NULL))
+		return false;
+	if (header.size > 0)
+		cutter_add(&cutter, layout->syslog, header.data, bytes_end(header));
+	for (const struct json_step *step = layout->steps; step < layout->steps + layout->count;
+	     step++) {
+		if (step->before.size > (size_t)(end - at) ||
+		    !bytes_equal((struct bytes){ at, step->before.size }, step->before))
+			return false;
+		const char *start = at + step->before.size;
+		at = value_end(matcher, step, start, end);
+		if (at == NULL ||
+		    (step->is_checked && !meets_checks(matcher, step, bytes_between(start, at))))
+			return false;
+		if (step->cut == CUT_NONE)
+			cutter_add(&cutter, step->fields, start, at);
+		else
+			cutter =
+			    cutter_cut(cutter, step->cut, step->fields, bytes_between(start, at));
+		if (step->copy != NULL)
+			cutter_add(&cutter, step->copy, start, at);
+	}
+	matcher->nspans = (size_t)(cutter.span - matcher->spans);
+	matcher->pattern = layout;
+	matcher->signature = cutter.signature;
+	return bytes_equal(bytes_between(at, end), layout->tail);
+}
+
+/* An Elasticsearch export has the document under _source. Gives null if the name is too long. */
+static char *
+put_key(char *to, const char *limit, const struct json_member *members, int32_t place)
+{
+	const struct json_member *member = &members[place];
+	const struct json_member *parent = member->parent >= 0 ? &members[member->parent] : NULL;
+
+	if (parent != NULL && (parent->parent >= 0 || !bytes_is(parent->key, "_source"))) {
+		if ((to = put_key(to, limit, members, member->parent)) == NULL || to == limit)
+			return NULL;
+		*to++ = '.';
+	}
+	return member->key.size <= (size_t)(limit - to) ? text_undo_json(to, member->key) : NULL;
+}
+
+static struct name *
+name_members(struct matcher *matcher, struct dialect *dialect, bool has_header, size_t *count)
+{
+	struct json_matcher *json = matcher->json;
+	const struct json_member *members = (const void *)json->members.data;
+	const size_t nmembers = json->members.size / sizeof(*members);
+	struct name *names = memory_zeroed(nmembers + 1, sizeof(*names));
+
+	for (size_t i = 0; i < nmembers; i++) {
+		if (members[i].type == JSON_OBJECT)
+			continue;
+		char *to = arena_reserve(&json->arena, MOST_NAME_BYTES);
+		const char *end = put_key(to, to + MOST_NAME_BYTES, members, (int32_t)i);
+		if (end == NULL) {
+			matcher->expected =
+			    "keys of no more than 240 bytes, with those around them";
+			matcher->failed_at = 0;
+			free(names);
+			return NULL;
+		}
+		names[*count] = (struct name){ .text = arena_keep(&json->arena, end),
+			.value = members[i].value,
+			.is_array = members[i].type == JSON_ARRAY };
+		dialect->vendor = MAX(dialect->vendor, vocabulary_vendor(names[*count].text));
+		++*count;
+	}
+	names[*count] = (struct name){ .text = BYTES("syslog"), .kind = KIND_SYSLOG };
+	if (dialect->vendor == VENDOR_W3C || dialect->vendor == VENDOR_CLOUDFRONT) {
+		dialect->texts = &notation_percent;
+		dialect->time = &time_in_utc;
+	}
+	naming_assign(&json->arena, dialect, names, *count + has_header);
+	return names;
+}
+
+static const struct field *
+copy_if_wanted(struct matcher *matcher, const struct dialect *dialect, const struct name *name)
+{
+	const struct dict *wanted = matcher->format->wanted;
+
+	if (name->own == NULL || wanted == NULL ||
+	    dict_find(wanted, bytes_of(name->own)) == DICT_ABSENT)
+		return NULL;
+	struct field *copy = ARENA_ARRAY(&matcher->json->arena, struct field, 1);
+	*copy = naming_plain_field(dialect, name->own);
+	return copy;
+}
+
+static struct json_layout *
+new_layout(struct matcher *matcher, bool has_header, struct bytes object)
+{
+	struct arena *arena = &matcher->json->arena;
+	const struct json_member *member = (const void *)matcher->json->members.data;
+	struct json_layout *layout = ARENA_ZEROS(arena, struct json_layout, 1);
+	struct dialect dialect = matcher->format->dialect;
+	struct name *names = name_members(matcher, &dialect, has_header, &layout->count);
+	const char *at = object.data;
+
+	if (names == NULL)
+		return NULL;
+	layout->steps = ARENA_ARRAY(arena, struct json_step, layout->count);
+	for (size_t i = 0; i < layout->count; i++, member++) {
+		const struct name *name = &names[i];
+
+		while (member->type == JSON_OBJECT)
+			member++;
+		layout->steps[i] =
+		    (struct json_step){ arena_copy(arena, bytes_between(at, member->value.data)),
+			    member->type, name->cut, member->level,
+			    name->refused != NULL || name->fields->notation->accepts != NULL,
+			    name->fields, name->refused, copy_if_wanted(matcher, &dialect, name) };
+		at = bytes_end(member->value);
+	}
+	layout->tail = arena_copy(arena, bytes_between(at, bytes_end(object)));
+	layout->syslog = has_header ? names[layout->count].fields : NULL;
+	free(names);
+	return layout;
+}
+
+/* Where the layouts are listed that have the text of the object that was scanned. */
+static struct json_layout **
+find_layouts(struct json_matcher *json, bool has_header, struct bytes object)
+{
+	const struct json_member *members = (const void *)json->members.data;
+	const char *at = object.data;
+	size_t known = json->texts.count;
+
+	json->text.size = 0;
+	buffer_add_byte(&json->text, has_header);
+	for (size_t i = 0; i < json->members.size / sizeof(*members); i++) {
+		buffer_add(&json->text, bytes_between(at, members[i].value.data));
+		buffer_add_byte(&json->text, (int)members[i].type);
+		at = bytes_end(members[i].value);
+	}
+	buffer_add(&json->text, bytes_between(at, bytes_end(object)));
+	const uint32_t id = dict_intern(&json->texts, buffer_bytes(&json->text));
+	if (id == known)
+		APPEND(json->layouts, known) = NULL;
+	return &json->layouts[id];
+}
+
+static struct json_matcher *
+json_of(struct matcher *matcher)
+{
+	if (matcher->json == NULL) {
+		matcher->json = NEW(struct json_matcher);
+		matcher->json->texts.copies = &matcher->json->arena;
+	}
+	return matcher->json;
+}
+
+/* Leaves in the line what follows the header. */
+static struct bytes
+take_header(struct bytes *line)
+{
+	const struct bytes header =
+	    bytes_between(line->data, *line->data == '{' ? line->data : matcher_syslog_end(*line));
+
+	if (header.size == 0 || !bytes_starts(bytes_after(*line, header.size), BYTES(": {")))
+		return BYTES("");
+	*line = bytes_after(*line, header.size + strlen(": "));
+	return header;
+}
+
+bool
+match_json_syntax(struct matcher *matcher, struct bytes line)
+{
+	struct bytes object = line;
+
+	take_header(&object);
+	return json_scan(matcher, line.data, object, &json_of(matcher)->members);
+}
+
+bool
+match_json(struct matcher *matcher, struct bytes line)
+{
+	struct json_matcher *json = json_of(matcher);
+	struct bytes object = line;
+	const struct bytes header = take_header(&object);
+
+	if (json->last != NULL && match_layout(matcher, json->last, header, object))
+		return true;
+	if (!json_scan(matcher, line.data, object, &json->members))
+		return false;
+	matcher_reserve(
+	    matcher, json->members.size / sizeof(struct json_member) * (MOST_CUT_FIELDS + 1) + 1);
+	struct json_layout **known = find_layouts(json, header.size > 0, object), *layout = *known;
+	for (size_t tried = 0; layout != NULL && !match_layout(matcher, layout, header, object);)
+		layout = ++tried < MOST_ALTERNATIVES ? layout->next : NULL;
+	if (layout == NULL) {
+		if ((layout = new_layout(matcher, header.size > 0, object)) == NULL)
+			return false;
+		layout->next = *known;
+		*known = layout;
+		if (!match_layout(matcher, layout, header, object))
+			abort();
+	}
+	json->last = layout;
+	return true;
+}

@@ -1,0 +1,42 @@
+/* The languages in which formats are written, each read into a draft. */
+#ifndef LOGCOL_LOG_TEMPLATE_H
+#define LOGCOL_LOG_TEMPLATE_H
+
+#include "log/format.h"
+
+/*
+ * As nginx's log_format, with $name and ${name}. The built-in formats add ${name:LETTERS}, with a
+ * kind and any of: ? the line may end before this or any later field, ! it may be absent, ~ it may
+ * or may not be in quotes, and < a long line may be cut off inside it.
+ */
+MUST_USE bool template_read_nginx(struct draft *, struct arena *, struct bytes, struct error *);
+/* As Apache's LogFormat. The zone is for times that have none. */
+MUST_USE bool template_read_apache(
+    struct draft *, struct arena *, struct zone, struct bytes, struct error *);
+
+/* Either, bare or as a whole directive of a configuration file. */
+MUST_USE bool format_compile_pasted(struct format *, struct arena *, const char *, struct error *);
+/* Gives no patterns if the names cannot be used. */
+void format_compile_w3c(struct format *, struct arena *, struct bytes names, bool has_software);
+
+/* The formats of which a name is enough, in the order in which they are tried. */
+enum {
+	BUILTIN_INGRESS,
+	BUILTIN_TRAEFIK,
+	BUILTIN_MAIN,
+	BUILTIN_COMBINED,
+	BUILTIN_ALB,
+	BUILTIN_ELB,
+	BUILTIN_NLB,
+	BUILTIN_S3,
+	BUILTIN_HAPROXY,
+	BUILTIN_JSON,
+	BUILTIN_COUNT,
+};
+
+/* The format has its dialect's vocabulary and time already. */
+void format_compile_builtin(struct format *, struct arena *, size_t builtin);
+const char *builtin_name(size_t builtin);
+const char *builtin_summary(size_t builtin);
+
+#endif
