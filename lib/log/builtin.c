@@ -63,7 +63,8 @@ static const struct {
 	    " ${alpn_fe_protocol:?} $alpn_be_protocol $alpn_client_preference_list"
 	    " ${tls_connection_creation_time:I}" },
 	[BUILTIN_S3] = { "s3", "AWS S3 server access logs", &notation_verbatim, 0,
-	    "$bucket_owner $bucket [$time_local] $ip $user $request_id $operation $key ${request:~}"
+	    "$bucket_owner $bucket [$time_local] $ip ${user:_} $request_id $operation $key "
+	    "${request:~}"
 	    " $status $error_code $bytes ${object_size:n} $duration_ms ${turn_around_time:n}"
 	    " ${referer:~} ${agent:~} ${version_id:?} $host_id $signature_version $cipher_suite"
 	    " $authentication_type $host $tls_version $access_point_arn $acl_required "

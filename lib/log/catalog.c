@@ -227,7 +227,7 @@ struct sample_lines {
 	struct bytes lines[SAMPLE_LINES];
 };
 
-/* Stops before a #Fields. */
+/* Stops before a W3C directive. */
 static void
 take_sample(struct bytes *rest, struct sample_lines *sample)
 {
@@ -236,7 +236,8 @@ take_sample(struct bytes *rest, struct sample_lines *sample)
 	     *rest = after) {
 		const struct bytes line = line_content(bytes_cut(&after, '\n'));
 
-		if (bytes_starts(line, BYTES("#Fields:")))
+		if (bytes_starts(line, BYTES("#Fields:")) ||
+		    bytes_starts(line, BYTES("#Software:")) || bytes_starts(line, BYTES("#Date:")))
 			return;
 		if (line.size > 0 && *line.data != '#')
 			sample->lines[sample->count++] = line;
@@ -328,7 +329,7 @@ closest_format(struct catalog *catalog, struct bytes line)
 	return builtin(catalog, closest);
 }
 
-/* Gives the size of the lines that precede a #Fields, if that comes before any that fit. */
+/* Gives the size of the lines that precede a directive, if that comes before any that fit. */
 static size_t
 detect(struct catalog *catalog, struct recognition *known, struct bytes lines)
 {
@@ -357,6 +358,7 @@ detect(struct catalog *catalog, struct recognition *known, struct bytes lines)
 			known->fits_nothing = catalog->forced == NULL;
 		}
 	}
+	known->fits_nothing &= rest.size == 0;
 	return lines.size - rest.size;
 }
 

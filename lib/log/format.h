@@ -8,6 +8,7 @@
 enum extent {
 	EXTENT_END, /* of the pattern; it has only fixed text */
 	EXTENT_WORD, /* up to a space or a tab */
+	EXTENT_PADDED, /* a word, perhaps after one more space */
 	EXTENT_LIST, /* words joined by ", " or " : " */
 	EXTENT_USER, /* up to " [", with spaces only where that cannot hide a prefix */
 	EXTENT_COMMON_TIME,

@@ -242,7 +242,12 @@ match_item(struct attempt *try, const struct item *item, const char *line)
 	char closer = item->closer;
 	const char *end;
 
-	if (item->extent != EXTENT_LOOSE) {
+	if (item->extent == EXTENT_PADDED) {
+		const bool is_padded = try->at < try->end && *try->at == ' ';
+
+		cutter_note(&try->cutter, is_padded);
+		end = word_end(try, try->at += is_padded);
+	} else if (item->extent != EXTENT_LOOSE) {
 		end = item_end(try, item);
 	} else {
 		closer = try->at < try->end && *try->at == '"' ? '"' : 0;

@@ -221,7 +221,7 @@ settle_date_and_clock(struct namer *namer)
 	struct name *date = find_open(namer, KIND_DATE), *clock = find_open(namer, KIND_TIME);
 
 	if (date == NULL || clock == NULL || is_taken(namer, "time") ||
-	    namer->meanings[clock - namer->names]->rank > 0 || !suits(namer, date, KIND_DATE) ||
+	    clock->text.size != strlen("time") || !suits(namer, date, KIND_DATE) ||
 	    !suits(namer, clock, KIND_CLOCK))
 		return;
 	settle(namer, date, KIND_DATE, take(namer, "time"));

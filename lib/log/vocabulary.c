@@ -11,8 +11,9 @@ static const struct {
 	enum kind kind;
 	const char *names, *witness;
 } entries[] = {
+	{ "time", KIND_TIME, "StartUTC StartLocal", NULL },
 	{ "time", KIND_TIME, "time timestampms timestamp ts timeiso8601 timelocal =msec", NULL },
-	{ "time", KIND_TIME, "startutc startlocal datetime eventtime", NULL },
+	{ "time", KIND_TIME, "datetime eventtime", NULL },
 	{ "time", KIND_START, "edgestarttimestamp", NULL },
 	{ "time", KIND_DATE, "date", NULL },
 	{ NULL, KIND_END, "edgeendtimestamp", NULL },
