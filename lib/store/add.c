@@ -131,7 +131,7 @@ next_log(void *context, struct log_input *input, struct error *error)
 		} else {
 			*input = (struct log_input){ replay_open(arrival, round->options->source),
 				strcmp(arrival->path, "-") == 0 ? "" : arrival->path, arrival,
-				arrival->known_lines };
+				arrival->known_lines, false };
 			return FLOW_ON;
 		}
 	}
