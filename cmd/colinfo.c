@@ -35,12 +35,14 @@ look(void *sink, struct block *block, struct error *error)
 {
 	const struct report *report = CONTAINER_OF(sink, struct report, sink);
 
+	if (report->checks && !block_verify(block, error))
+		return FLOW_FAILED;
 	for (size_t i = 0; i < block->ncolumns; i++) {
 		struct column *column = block->columns[i];
 		const bool lacks_range = column->summary.form == FORM_TEXT &&
 		    (column->type == TYPE_TIME || column->type == TYPE_NUMBER);
 
-		if ((report->checks || lacks_range) && !block_load(block, column, error))
+		if (lacks_range && !block_load(block, column, error))
 			return FLOW_FAILED;
 		if (lacks_range)
 			column->summary = values_summarize(&column->values, column->type);

@@ -123,6 +123,8 @@ decimal_rescale(struct decimal *number, int32_t scale)
 	const int32_t shift = scale - number->scale;
 	int128 units = number->units;
 
+	if (shift == 0)
+		return true;
 	if (shift > DECIMAL_MOST_DIGITS || shift < -DECIMAL_MOST_DIGITS)
 		return false;
 	if (shift < 0) {

@@ -37,6 +37,14 @@ outfile_adopt(int fd, const char *name)
 	return file;
 }
 
+/* The shell has opened such a file, perhaps to append to it. */
+static bool
+names_a_descriptor(struct bytes path)
+{
+	return bytes_starts(path, BYTES("/dev/fd/")) || bytes_starts(path, BYTES("/dev/std")) ||
+	    bytes_starts(path, BYTES("/proc/"));
+}
+
 struct outfile *
 outfile_open(const char *path)
 {
@@ -46,8 +54,8 @@ outfile_open(const char *path)
 	if (path == NULL || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
 		return outfile_adopt(STDOUT_FILENO, "standard output");
 	const bool exists = stat(path, &old) == 0;
-	if (exists && !S_ISREG(old.st_mode))
-		return outfile_adopt(open(path, O_WRONLY | O_CLOEXEC), path);
+	if (exists && (!S_ISREG(old.st_mode) || names_a_descriptor(bytes_of(path))))
+		return outfile_adopt(open(path, O_WRONLY | O_APPEND | O_CLOEXEC), path);
 	/* A symbolic link stays, and a private file stays private. */
 	char *target = exists ? realpath(path, NULL) : memory_string(bytes_of(path));
 	struct tempfile *temporary = target != NULL ? tempfile_beside(target, &fd) : NULL;

@@ -149,6 +149,37 @@ block_load_all(struct block *block, struct error *error)
 	return true;
 }
 
+static bool
+verify_counts(struct block *block, struct column *column, struct error *error)
+{
+	struct column counted = *column;
+	const int64_t *stored;
+
+	if (column->decode == NULL || column->decode_counts == NULL || column->selection != NULL)
+		return true;
+	if (!column->decode_counts(block, &counted, &stored, error) ||
+	    !block_load(block, column, error))
+		return false;
+	const struct values *values = &column->values;
+	uint64_t *counts = ARENA_ZEROS(&block->arena, uint64_t, values->count);
+	codes_count(&block->arena, values_codes(&block->arena, values, block->rows), block->rows,
+	    values->count, counts);
+	if (memcmp(counts, stored, values->count * sizeof(*counts)) == 0)
+		return true;
+	error_format(error, 1, "the stream is damaged: column '%s' has wrong counts", column->name);
+	block_locate_value(block, values, 0, error);
+	return false;
+}
+
+bool
+block_verify(struct block *block, struct error *error)
+{
+	for (size_t i = 0; i < block->ncolumns; i++)
+		if (!verify_counts(block, block->columns[i], error))
+			return false;
+	return block_load_all(block, error);
+}
+
 struct column *
 block_column(struct block *block, const char *name, struct error *error)
 {

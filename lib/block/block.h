@@ -90,6 +90,8 @@ struct column *block_find(const struct block *, const char *name);
 struct column *block_find_hidden(const struct block *, const char *name);
 MUST_USE bool block_load(struct block *, struct column *, struct error *);
 MUST_USE bool block_load_all(struct block *, struct error *);
+/* Loads all, and also reads and compares what only some questions would. */
+MUST_USE bool block_verify(struct block *, struct error *);
 /* Finds and loads. A column that is absent is all missing. Null on error. */
 struct column *block_column(struct block *, const char *name, struct error *);
 

@@ -54,6 +54,7 @@ struct block;
 struct column {
 	const char *name;
 	enum column_type type;
+	enum column_type id_of; /* for TYPE_ID: the type of what the ids stand for */
 	bool hidden; /* carried along for logjoin and the like, and not for users to name */
 	struct summary summary;
 	uint64_t stored_bytes; /* that it takes in its stream */

@@ -134,12 +134,11 @@ cli_write_answer(struct cli *cli, struct cli_answer how)
 	/* The groups and their ordering are in memory together. */
 	const struct question question = {
 		.groups = { &cli->keys, &cli->aggregates, find_per_key(cli), how.aggregates_first,
-		    cli_memory(cli) / 2 },
+		    cli_memory(cli) / 2, cli_option(cli, OPTION_OTHER) != NULL },
 		.having = cli->having,
 		.norder = cli->norder,
 		.order = cli->order,
 		.limit = cli->limit,
-		.with_other = cli_option(cli, OPTION_OTHER) != NULL,
 		.filled = find_filled_key(cli),
 		.since = cli->since,
 		.until = cli->until,

@@ -5,6 +5,7 @@
 #include <bsd/stdlib.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/stats.h"
@@ -181,6 +182,16 @@ occupy_closed_descriptors(void)
 			open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
+/* A directory has a file for each column, and that may be more than the usual 1,024. */
+static void
+allow_all_files(void)
+{
+	struct rlimit files;
+
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+}
+
 struct cli *
 cli_start(const struct program *program, int argc, char *argv[])
 {
@@ -196,6 +207,7 @@ cli_start(const struct program *program, int argc, char *argv[])
 	occupy_closed_descriptors();
 	/* Then a file that is too large is a failed write, like a full disk. */
 	signal(SIGXFSZ, SIG_IGN);
+	allow_all_files();
 	const bool parsed = options_parse(program, argc, argv, &cli.line, &misuse);
 	if (cli_option(&cli, OPTION_HELP) != NULL)
 		print_and_exit(options_help(program));

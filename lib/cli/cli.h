@@ -42,7 +42,8 @@ struct cli {
 	struct text_style style;
 	int level;
 	struct outfile *outfile; /* null with -d */
-	struct dict as_ids;
+	struct terms id_columns;
+	struct dict as_ids; /* their names */
 	struct source *input;
 	int64_t started;
 };

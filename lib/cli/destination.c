@@ -2,6 +2,7 @@
 
 #include "stream/member.h"
 
+/* A stream's text format is the one that a terminal gets in its place. */
 static const struct {
 	enum option_id option;
 	enum text_format format;

@@ -1,6 +1,7 @@
 #include "cli/first_pass.h"
 
 #include "base/listing.h"
+#include "base/stats.h"
 #include "query/shortlist.h"
 
 enum { LONGEST_SHORTLIST = 10000 };
@@ -41,7 +42,6 @@ static bool
 choose_aggregates(const struct cli *cli, const struct dict *used, struct aggregates *deciding)
 {
 	bool pays = false;
-	struct error error;
 
 	for (const struct aggregate *one = cli->aggregates.list;
 	     one < cli->aggregates.list + cli->aggregates.count; one++) {
@@ -51,10 +51,7 @@ choose_aggregates(const struct cli *cli, const struct dict *used, struct aggrega
 			pays |= one->kind->fold != NULL;
 			continue;
 		}
-		cli_insist(aggregates_parse(deciding, one->text, &cli->scope, &error), &error);
-		char **name = &deciding->list[deciding->count - 1].name;
-		free(*name);
-		*name = memory_string(bytes_of(one->name));
+		aggregates_borrow(deciding, &cli->aggregates, one);
 	}
 	/* A position means another column once some are left out. */
 	for (uint32_t id = 0; id < used->count; id++)
@@ -70,8 +67,9 @@ first_pass(struct cli *cli, const struct question *whole)
 	struct step step = { 0 };
 	struct error error;
 
-	if (question.limit > LONGEST_SHORTLIST || cli->keys.count == 0 || question.with_other ||
-	    question.filled != NO_KEY || question.groups.per != NO_KEY || !can_read_twice(cli))
+	if (question.limit > LONGEST_SHORTLIST || cli->keys.count == 0 ||
+	    question.groups.with_other || question.filled != NO_KEY ||
+	    question.groups.per != NO_KEY || !can_read_twice(cli))
 		return step;
 	for (size_t i = 0; i < question.norder; i++)
 		expr_visit_columns(question.order[i].expr, note_name, &used);
@@ -85,6 +83,9 @@ first_pass(struct cli *cli, const struct question *whole)
 		source_free(answer);
 		source_free(cli->input);
 		cli_open(cli);
+		/* The second pass meets them all again. */
+		stats.files = stats.rows = stats.bytes_passed = 0;
+		stats.blocks_read = stats.blocks_skipped = stats.blocks_counted = 0;
 	}
 	dict_free(&used);
 	return step;

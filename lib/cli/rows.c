@@ -3,41 +3,6 @@
 #include "cli/ordering.h"
 #include "query/drain.h"
 
-size_t
-cli_memory(const struct cli *cli)
-{
-	return cli->memory > 0 ? cli->memory : memory_allowed() / 4;
-}
-
-static struct order_key
-parse_order_key(struct cli *cli, struct excerpt item, cli_alias *alias)
-{
-	const bool descending = bytes_starts(item.part, BYTES("-"));
-	struct error error;
-
-	item.part = bytes_after(item.part, descending || bytes_starts(item.part, BYTES("+")));
-	const char *name = alias != NULL ? alias(cli, item.part) : NULL;
-	const struct expr *expr =
-	    name != NULL ? expr_column(name) : term_parse_expr(item, &cli->scope, &error);
-	cli_insist(expr != NULL, &error);
-	return (struct order_key){ expr, descending };
-}
-
-void
-cli_parse_order(struct cli *cli, cli_alias *alias)
-{
-	for (size_t i = 0; i < cli->line.noptions; i++) {
-		if (cli->line.options[i].id != OPTION_SORT)
-			continue;
-		for (struct excerpt rest = excerpt_of(cli->line.options[i].value);
-		     rest.part.data != NULL;) {
-			const struct order_key key = parse_order_key(cli, term_next(&rest), alias);
-
-			APPEND(cli->order, cli->norder) = key;
-		}
-	}
-}
-
 void
 cli_parse_columns(struct cli *cli)
 {
@@ -70,7 +35,7 @@ parse_row_order(struct cli *cli)
 	if (per != NULL && cli->limit == NO_LIMIT)
 		fatal_misuse("--per needs -n");
 	if (per != NULL) {
-		const struct order_key key = parse_order_key(cli, excerpt_of(per), NULL);
+		const struct order_key key = cli_parse_order_key(cli, excerpt_of(per), NULL);
 
 		APPEND(cli->order, cli->norder) = key;
 	}
@@ -84,9 +49,9 @@ parse_row_order(struct cli *cli)
 static void
 parse_dictionary_names(struct cli *cli)
 {
-	cli_parse_terms(cli, OPTION_DICT, &cli->keys);
-	for (const struct term *term = cli->keys.list; term < cli->keys.list + cli->keys.count;
-	     term++) {
+	cli_parse_terms(cli, OPTION_DICT, &cli->id_columns);
+	for (const struct term *term = cli->id_columns.list;
+	     term < cli->id_columns.list + cli->id_columns.count; term++) {
 		bool is_chosen = false;
 
 		for (size_t i = 0; i < cli->columns.count; i++)
@@ -135,24 +100,48 @@ cli_take_rows(struct cli *cli, struct source *input)
 		source_add_step(input, (struct step){ .run = drop_hidden });
 }
 
+/* A whole line can be tested and sorted by, but beside its fields it would print twice. */
+static enum flow
+drop_whole_lines(void *context, struct block *block, struct error *error)
+{
+	const struct column *lines = block_find(block, WHOLE_LINE_COLUMN);
+	size_t kept = 0;
+
+	for (size_t i = 0; i < block->ncolumns; i++)
+		if (block->columns[i] != lines)
+			block->columns[kept++] = block->columns[i];
+	block->ncolumns = kept;
+	return FLOW_ON;
+}
+
+static struct step
+choose_columns(const struct cli *cli)
+{
+	if (cli->columns.count > 0)
+		return step_project(&cli->columns);
+	const bool has_lines =
+	    dict_find(&cli->request.names, BYTES(WHOLE_LINE_COLUMN)) != DICT_ABSENT &&
+	    schema_find(&cli->input->schema, WHOLE_LINE_COLUMN) == NULL;
+	return (struct step){ .run = has_lines ? drop_whole_lines : NULL };
+}
+
 int
 cli_write_rows(struct cli *cli, struct sink *sink)
 {
-	const struct terms *columns = cli->columns.count > 0 ? &cli->columns : NULL;
+	const struct step reshape = choose_columns(cli);
 	struct error error;
 
 	if (cli->norder > 0) {
 		struct ordering *ordering = ordering_new(
 		    (struct order){ cli->norder, cli->order, cli_option(cli, OPTION_PER) != NULL,
-			cli->limit, true, columns, cli_memory(cli) });
+			cli->limit, true, reshape, cli_memory(cli) });
 
 		cli_insist(drain(cli->input, ordering_sink(ordering), &error), &error);
 		return cli_finish(cli, ordering_source(ordering), sink);
 	}
 	if (cli->limit != NO_LIMIT)
 		source_add_step(cli->input, step_limit(cli->limit));
-	if (columns != NULL)
-		source_add_step(cli->input, step_project(columns));
+	source_add_step(cli->input, reshape);
 	return cli_finish(cli, cli->input, sink);
 }
 

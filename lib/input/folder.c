@@ -7,6 +7,7 @@
 struct column_file {
 	char *name, *path;
 	char *dictionary_path; /* null if it holds the values themselves */
+	bool is_ours;
 };
 
 struct folder {
@@ -14,7 +15,6 @@ struct folder {
 	const struct request *request;
 	struct request of_files;
 	char *path, *hidden_path;
-	int lock; /* held until the files are open, so that they are all of one run */
 	size_t count;
 	struct column_file *files;
 	struct source *paste;
@@ -31,9 +31,9 @@ take_ending(struct bytes *name, const char *ending)
 }
 
 static void
-add_column_file(struct folder *self, const char *file)
+add_column_file(struct folder *self, const char *file, bool is_ours)
 {
-	struct column_file column = { .path = path_join(self->path, file) };
+	struct column_file column = { .path = path_join(self->path, file), .is_ours = is_ours };
 	struct bytes stem = bytes_of(file), path = bytes_of(column.path);
 
 	if (take_ending(&path, COLDIR_IDS))
@@ -59,25 +59,29 @@ add_column_file(struct folder *self, const char *file)
 	free(column.dictionary_path);
 }
 
-/* Ours come first, in their own order. Where any file ends in .gz, no other is a column. */
 static bool
-list_files(const char *path, const struct request *request, struct listing *files, size_t *nours,
-    struct error *error)
+read_our_list(const char *path, struct listing *ours, struct error *error)
 {
-	struct listing present = { 0 };
-	bool replacing, any_gzip = false;
-	const bool good = coldir_read_list(path, files, &replacing, error) &&
-	    listing_read_directory(&present, path, error) &&
+	bool replacing;
+
+	return coldir_read_list(path, ours, &replacing, error) &&
 	    (!replacing ||
 		fail(error, "%s: a run was stopped while it replaced these columns; run it again",
 		    path));
+}
 
-	*nours = files->count;
-	for (size_t i = 0; i < present.count; i++)
-		any_gzip |= bytes_ends(bytes_of(present.names[i]), BYTES(COLDIR_VALUES));
-	for (size_t i = 0; i < present.count && !(request->as_logged && *nours > 0); i++) {
-		const struct bytes name = bytes_of(present.names[i]);
-		const struct listing ours = { *nours, files->names };
+/* Appends to ours the other files that are columns: where any ends in .gz, only those. */
+static void
+list_columns(const char *path, const struct listing *present, struct listing *files)
+{
+	const size_t nours = files->count;
+	bool any_gzip = false;
+
+	for (size_t i = 0; i < present->count; i++)
+		any_gzip |= bytes_ends(bytes_of(present->names[i]), BYTES(COLDIR_VALUES));
+	for (size_t i = 0; i < present->count; i++) {
+		const struct bytes name = bytes_of(present->names[i]);
+		const struct listing ours = { nours, files->names };
 		char *whole = path_join(path, name.data);
 
 		if ((!any_gzip || bytes_ends(name, BYTES(COLDIR_VALUES))) &&
@@ -85,8 +89,6 @@ list_files(const char *path, const struct request *request, struct listing *file
 			listing_add(files, name);
 		free(whole);
 	}
-	listing_free(&present);
-	return good;
 }
 
 static bool
@@ -102,28 +104,43 @@ add_part(
 	return dictionary_path == NULL || part.dictionary != NULL;
 }
 
+/* The first file, which is ours if any is, says how many rows there are unless another can. */
+static bool
+is_needed(const struct folder *self, size_t index)
+{
+	if (request_wants(self->request, self->files[index].name))
+		return true;
+	for (size_t i = 1; index == 0 && i < self->count; i++)
+		if (self->files[i].is_ours == self->files[0].is_ours &&
+		    request_wants(self->request, self->files[i].name))
+			return false;
+	return index == 0;
+}
+
+/* Under the lock, so that they are all of one run. */
 static bool
 open_files(struct folder *self, struct error *error)
 {
-	bool good = true, any = false;
+	const int lock = coldir_lock(self->path, false, error);
+	struct listing ours = { 0 };
+	bool good = lock >= 0 && read_our_list(self->path, &ours, error);
 
 	self->paste = paste_new();
 	self->of_files.hidden = self->request->hidden;
 	for (size_t i = 0; good && i < self->count; i++) {
 		const struct column_file *file = &self->files[i];
-		const struct paste_part part = { .label = file->path, .name = file->name };
 
-		/* With no column wanted, one must still say how many rows there are. */
-		if (request_wants(self->request, file->name) || (!any && i + 1 == self->count)) {
-			good = add_part(self, part, file->dictionary_path, error);
-			any = true;
-		}
+		if (is_needed(self, i))
+			good = add_part(self,
+			    (struct paste_part){ .label = file->path, .name = file->name },
+			    file->dictionary_path, error);
 	}
 	if (good && self->request->hidden && access(self->hidden_path, F_OK) == 0)
 		good =
 		    add_part(self, (struct paste_part){ .label = self->hidden_path }, NULL, error);
-	close(self->lock);
-	self->lock = -1;
+	listing_free(&ours);
+	if (lock >= 0)
+		close(lock);
 	return good;
 }
 
@@ -152,8 +169,6 @@ free_source(struct source *source)
 		free(self->files[i].path);
 		free(self->files[i].dictionary_path);
 	}
-	if (self->lock >= 0)
-		close(self->lock);
 	dict_free(&self->of_files.names);
 	free(self->files);
 	free(self->path);
@@ -162,7 +177,8 @@ free_source(struct source *source)
 }
 
 static struct source *
-side_by_side(const char *path, const struct listing *files, int lock, const struct request *request)
+side_by_side(
+    const char *path, const struct listing *files, size_t nours, const struct request *request)
 {
 	struct folder *self = NEW(struct folder);
 
@@ -172,63 +188,83 @@ side_by_side(const char *path, const struct listing *files, int lock, const stru
 	dict_intern(&self->of_files.names, BYTES(WHOLE_LINE_COLUMN));
 	self->path = memory_string(bytes_of(path));
 	self->hidden_path = path_join(path, COLDIR_HIDDEN);
-	self->lock = lock;
 	for (size_t i = 0; i < files->count; i++)
 		if (files->names[i][0] != '.' &&
 		    !bytes_ends(bytes_of(files->names[i]), BYTES(COLDIR_DICTIONARY)))
-			add_column_file(self, files->names[i]);
+			add_column_file(self, files->names[i], i < nours);
 	return &self->source;
 }
 
+enum holds { HOLDS_NOTHING, HOLDS_ONE_COLUMN, HOLDS_PACKED };
+
+/* A file that cannot be read is reported if it is wanted. */
+static enum holds
+look_into(const char *directory, const char *file, const struct request *request)
+{
+	char *path = path_join(directory, file);
+	struct error ignored;
+	struct source *source = input_open(path, request, &ignored);
+	enum holds holds = HOLDS_NOTHING;
+
+	if (source != NULL && source_survey(source, SURVEY_FIRST, &ignored) &&
+	    source->schema.count > 0)
+		holds = source->is_packed ? HOLDS_PACKED : HOLDS_ONE_COLUMN;
+	source_free(source);
+	free(path);
+	return holds;
+}
+
+/* Also the directories within, and packed streams by any name. */
 static struct source *
-one_after_another(const char *path, const struct listing *files, const struct request *request)
+one_after_another(const char *path, const struct listing *present, const struct request *request)
 {
 	struct listing paths = { 0 };
 
-	for (size_t i = 0; i < files->count; i++)
-		APPEND(paths.names, paths.count) = path_join(path, files->names[i]);
+	for (size_t i = 0; i < present->count; i++) {
+		const char *name = present->names[i];
+		char *whole = path_join(path, name);
+
+		if (bytes_ends(bytes_of(name), BYTES(COLDIR_VALUES)) || path_is_directory(whole) ||
+		    (path_is_file(whole) && look_into(path, name, request) == HOLDS_PACKED))
+			listing_add(&paths, bytes_of(whole));
+		free(whole);
+	}
 	struct source *source = input_sequence(paths.names, paths.count, request);
 	listing_free(&paths);
 	return source;
 }
 
-/* The first file with any column decides. One that cannot be read is reported if it is wanted. */
+/* The first file that holds anything decides. */
 static bool
-is_packed(const char *directory, const struct listing *files, const struct request *request)
+are_side_by_side(const char *path, const struct listing *files, const struct request *request)
 {
-	bool decided = false, packed = false;
+	enum holds holds = HOLDS_NOTHING;
 
-	for (size_t i = 0; i < files->count && !decided; i++) {
-		char *path = path_join(directory, files->names[i]);
-		struct error ignored;
-		struct source *source = input_open(path, request, &ignored);
-
-		decided = source != NULL && source_survey(source, SURVEY_FIRST, &ignored) &&
-		    source->schema.count > 0;
-		packed = decided && source->is_packed;
-		source_free(source);
-		free(path);
-	}
-	return packed;
+	for (size_t i = 0; i < files->count && holds == HOLDS_NOTHING; i++)
+		holds = look_into(path, files->names[i], request);
+	return files->count > 0 && holds != HOLDS_PACKED;
 }
 
 struct source *
 input_directory(const char *path, const struct request *request, struct error *error)
 {
 	const int lock = coldir_lock(path, false, error);
-	struct listing files = { 0 };
+	struct listing files = { 0 }, present = { 0 };
 	struct source *source = NULL;
-	size_t nours;
 
 	if (lock < 0)
 		return NULL;
-	const bool listed = list_files(path, request, &files, &nours, error);
-	if (listed && files.count > 0 && (nours > 0 || !is_packed(path, &files, request))) {
-		source = side_by_side(path, &files, lock, request);
-	} else {
-		close(lock);
-		source = listed ? one_after_another(path, &files, request) : NULL;
-	}
+	const bool listed =
+	    read_our_list(path, &files, error) && listing_read_directory(&present, path, error);
+	const size_t nours = files.count;
+	close(lock);
+	if (listed && !(request->as_logged && nours > 0))
+		list_columns(path, &present, &files);
+	if (listed)
+		source = nours > 0 || are_side_by_side(path, &files, request)
+		    ? side_by_side(path, &files, nours, request)
+		    : one_after_another(path, &present, request);
 	listing_free(&files);
+	listing_free(&present);
 	return source;
 }

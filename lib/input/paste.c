@@ -203,7 +203,8 @@ add_slices(struct paste *self, struct part *part, struct block *block, struct er
 			continue;
 		*slice = (struct slice){ from, theirs, part->given.dictionary };
 		struct column *ours = block_add_column(
-		    block, name, slice->dictionary != NULL ? TYPE_FOREIGN : theirs->type);
+		    block, name, slice->dictionary != NULL ? theirs->id_of : theirs->type);
+		ours->id_of = theirs->id_of;
 		if (slice->dictionary == NULL)
 			ours->summary = theirs->summary;
 		ours->hidden = theirs->hidden;

@@ -1,4 +1,6 @@
 /* Inputs one after another. */
+#include <sys/stat.h>
+
 #include "base/listing.h"
 #include "input/input.h"
 
@@ -7,6 +9,7 @@ struct operand {
 	struct source *source; /* while it is open */
 	bool is_settled; /* a survey found all its columns */
 	bool is_text;
+	bool must_wait; /* a named pipe, whose writer may be busy with an earlier operand */
 };
 
 struct sequence {
@@ -33,12 +36,19 @@ close_operand(struct operand *operand)
 }
 
 static bool
-shares_a_column(const struct schema *a, const struct schema *b)
+check_shares_a_column(
+    const struct schema *before, const struct operand *operand, struct error *error)
 {
-	for (uint32_t id = 0; id < b->names[0].count; id++)
-		if (dict_find(&a->names[0], b->names[0].values[id]) != DICT_ABSENT)
+	const struct schema *own = &operand->source->schema;
+
+	for (uint32_t id = 0; id < own->names[0].count; id++)
+		if (dict_find(&before->names[0], own->names[0].values[id]) != DICT_ABSENT)
 			return true;
-	return a->nvisible == 0 || b->nvisible == 0;
+	return before->nvisible == 0 || own->nvisible == 0 ||
+	    fail_misuse(error,
+		"%s shares no column with the inputs before it; to put inputs side by side, use "
+		"colpaste",
+		operand->path);
 }
 
 static bool
@@ -47,14 +57,10 @@ survey_operand(
 {
 	struct source *all = &self->source;
 
-	if (!open_operand(self, operand, error) || !source_survey(operand->source, depth, error))
+	if (!open_operand(self, operand, error) || !source_survey(operand->source, depth, error) ||
+	    !check_shares_a_column(&all->schema, operand, error))
 		return false;
 	const struct source *one = operand->source;
-	if (!shares_a_column(&all->schema, &one->schema))
-		return fail_misuse(error,
-		    "%s shares no column with the inputs before it; to put inputs side by side, "
-		    "use colpaste",
-		    operand->path);
 	schema_add_schema(&all->schema, &one->schema);
 	all->is_text &= one->is_text;
 	all->is_live |= one->is_live;
@@ -79,7 +85,8 @@ survey(struct source *source, enum survey depth, struct error *error)
 		if (depth == SURVEY_FAR && self->depth_surveyed >= 0 &&
 		    source_has_all(source, self->request))
 			break;
-		if (!operand->is_settled && !survey_operand(self, operand, depth, error))
+		if (!operand->is_settled && !operand->must_wait &&
+		    !survey_operand(self, operand, depth, error))
 			return false;
 	}
 	self->depth_surveyed = MAX(self->depth_surveyed, (int)depth);
@@ -105,8 +112,12 @@ next(struct source *source, struct block *block, struct error *error)
 
 	for (; self->current < self->count; self->current++) {
 		struct operand *operand = &self->operands[self->current];
+		const bool is_unseen = operand->must_wait && operand->source == NULL;
 
-		if (!open_operand(self, operand, error))
+		if (!open_operand(self, operand, error) ||
+		    (is_unseen &&
+			(!source_survey(operand->source, SURVEY_FIRST, error) ||
+			    !check_shares_a_column(&source->schema, operand, error))))
 			return FLOW_FAILED;
 		const enum flow flow = operand->source->next(operand->source, block, error);
 		if (flow != FLOW_END)
@@ -143,7 +154,12 @@ input_sequence(char *const *paths, size_t count, const struct request *request)
 	self->count = count;
 	self->operands = memory_zeroed(count, sizeof(*self->operands));
 	self->depth_surveyed = -1;
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
+		struct stat status;
+
 		self->operands[i].path = memory_string(bytes_of(paths[i]));
+		self->operands[i].must_wait =
+		    i > 0 && lstat(paths[i], &status) == 0 && S_ISFIFO(status.st_mode);
+	}
 	return &self->source;
 }

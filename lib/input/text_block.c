@@ -4,6 +4,7 @@
 
 #include "base/scan.h"
 #include "input/table.h"
+#include "stream/directory.h"
 
 /* The lines of one claim. */
 struct chunk {
@@ -200,6 +201,14 @@ wants_whole_lines(const struct request *request)
 	return dict_find(&request->names, BYTES(WHOLE_LINE_COLUMN)) != DICT_ABSENT;
 }
 
+/* Its magic has a carriage return, which is rare and quick to look for. */
+static bool
+holds_inflated_stream(struct bytes text)
+{
+	return bytes_has(text, '\r') &&
+	    memmem(text.data, text.size, RECORD_MAGIC.data, RECORD_MAGIC.size) != NULL;
+}
+
 static enum flow
 fill(struct block *block, struct error *error)
 {
@@ -208,6 +217,11 @@ fill(struct block *block, struct error *error)
 	const bool whole = wants_whole_lines(request);
 
 	if (chunk->nlines == 0) {
+		if (holds_inflated_stream(buffer_bytes(&block->input)))
+			return flow_if(fail(error,
+			    "%s: a packed stream that went through gunzip follows the text; read "
+			    "the gzip file itself",
+			    chunk->reader->name));
 		table_tidy_lines(&block->input);
 		chunk->text = buffer_bytes(&block->input);
 	}

@@ -2,6 +2,9 @@
 #include "output/cell.h"
 #include "output/terminal.h"
 
+/* One long value in many rows can make far more text than the block came from. */
+enum { STRIDE_BYTES = 4 << 20, OUTPUT_MOST_BYTES = 96 << 20 };
+
 struct text_sink {
 	struct sink sink;
 	struct outfile *file;
@@ -17,6 +20,10 @@ struct sheet {
 	struct schema_column *names;
 	struct column **columns; /* null where the block lacks one */
 	struct strand *strands; /* and one more, for the line end */
+	bool is_ragged; /* lines of text from elsewhere keep the number of fields that each had */
+	const struct values *widths; /* those numbers; null if all are 1 */
+	uint32_t woven,
+	    stride; /* rows that are in the output or written; and how many surely fit */
 };
 
 static enum flow
@@ -49,24 +56,45 @@ text_before(struct arena *arena, const struct text_style *style, const char *nam
 	return arena_keep(arena, mempcpy(mempcpy(to, key.data, key.size), ":", 1));
 }
 
-/* Lines of text from elsewhere keep the number of fields that each had. */
-static bool
-weave_ragged(
-    struct block *block, const struct sheet *sheet, struct column *widths, struct error *error)
+static void
+weave_ragged(struct buffer *out, const struct sheet *sheet, uint32_t end)
 {
-	struct decimal width = { 1, 0 };
+	const struct values *widths = sheet->widths;
 
-	if (widths != NULL && !block_load(block, widths, error))
-		return false;
-	for (uint32_t row = 0; row < block->rows; row++) {
-		if (widths != NULL &&
-		    !value_number(&widths->values, values_code(&widths->values, row), &width))
-			width.units = sheet->count;
-		weave_rows(&block->output, sheet->strands, MIN((size_t)width.units, sheet->count),
-		    row, row + 1);
-		buffer_add_byte(&block->output, '\n');
+	for (uint32_t row = sheet->woven; row < end; row++) {
+		struct decimal width;
+
+		if (widths == NULL || !value_number(widths, values_code(widths, row), &width))
+			width.units = 1;
+		weave_rows(
+		    out, sheet->strands, MIN((size_t)width.units, sheet->count), row, row + 1);
+		buffer_add_byte(out, '\n');
 	}
-	return true;
+}
+
+static void
+weave_some(struct block *block, struct sheet *sheet)
+{
+	while (sheet->woven < block->rows && block->output.size < OUTPUT_MOST_BYTES) {
+		const uint32_t end = sheet->woven + MIN(sheet->stride, block->rows - sheet->woven);
+
+		if (sheet->is_ragged)
+			weave_ragged(&block->output, sheet, end);
+		else
+			weave_rows(
+			    &block->output, sheet->strands, sheet->count + 1, sheet->woven, end);
+		sheet->woven = end;
+	}
+}
+
+static size_t
+longest_of(const struct bytes *cells, uint32_t count)
+{
+	size_t longest = 0;
+
+	for (uint32_t i = 0; i < count; i++)
+		longest = MAX(longest, cells[i].size);
+	return longest;
 }
 
 /* Readers of CSV take a blank line for no row. */
@@ -86,6 +114,7 @@ prepare(void *sink, struct block *block, struct error *error)
 	const struct text_style *style = &((const struct text_sink *)sink)->style;
 	struct sheet *sheet = block->admitted;
 	struct arena *arena = &block->arena;
+	size_t longest_line = 1;
 
 	sheet->strands = ARENA_ZEROS(arena, struct strand, sheet->count + 1);
 	struct column absent = { .values = values_constant(arena, BYTES(""), block->rows) };
@@ -100,6 +129,8 @@ prepare(void *sink, struct block *block, struct error *error)
 		if (style->format == TEXT_CSV && sheet->count == 1)
 			sheet->strands[i].cells =
 			    quote_empty_cells(arena, sheet->strands[i].cells, column->values.count);
+		longest_line += sheet->strands[i].before.size +
+		    longest_of(sheet->strands[i].cells, column->values.count);
 	}
 	sheet->strands[sheet->count].before =
 	    style->format == TEXT_JSON ? BYTES("}\n") : BYTES("\n");
@@ -107,10 +138,14 @@ prepare(void *sink, struct block *block, struct error *error)
 	struct column *widths = block_find_hidden(block, WIDTH_COLUMN);
 	const bool narrowed = sheet->count > 1 && block->ncolumns == 1 &&
 	    column_position(block->columns[0]->name) == 1;
-	if (style->format == TEXT_TSV && (widths != NULL || narrowed))
-		return flow_if(weave_ragged(block, sheet, widths, error));
-	if (style->format != TEXT_TABLE)
-		weave_rows(&block->output, sheet->strands, sheet->count + 1, 0, block->rows);
+	if (widths != NULL && !block_load(block, widths, error))
+		return FLOW_FAILED;
+	sheet->is_ragged = style->format == TEXT_TSV && (widths != NULL || narrowed) &&
+	    sheet->count > 0 && column_position(sheet->names[sheet->count - 1].name) > 0;
+	sheet->widths = widths != NULL ? &widths->values : NULL;
+	sheet->stride = (uint32_t)(STRIDE_BYTES / longest_line + 1);
+	sheet->woven = style->format == TEXT_TABLE ? block->rows : 0;
+	weave_some(block, sheet);
 	return FLOW_ON;
 }
 
@@ -154,8 +189,15 @@ write_sheet(struct text_sink *self, const struct sheet *sheet, uint32_t rows, st
 static enum flow
 write_block(void *sink, struct block *block, struct error *error)
 {
+	struct sheet *sheet = block->admitted;
+
 	if (block->rows > 0)
-		write_sheet(sink, block->admitted, block->rows, &block->output);
+		write_sheet(sink, sheet, block->rows, &block->output);
+	while (sheet->woven < block->rows) {
+		block->output.size = 0;
+		weave_some(block, sheet);
+		write_sheet(sink, sheet, block->rows, &block->output);
+	}
 	return FLOW_ON;
 }
 

@@ -46,24 +46,34 @@ static const struct aggregate_kind pct_kind = { "pct", ARGUMENT_NONE, &accumulat
 static const struct aggregate_kind *const kinds[] = { &count_kind, &pct_kind, &sum_kind, &min_kind,
 	&max_kind, &mean_kind, &aggregate_distinct, &aggregate_approx };
 
-/* Takes over the expression. */
 static size_t
-find_collector(struct aggregates *all, const struct aggregate_kind *kind, struct expr *expr,
+find_collector(struct aggregates *all, const struct aggregate_kind *kind, const struct expr *expr,
     struct bytes text, const char *user, struct zone zone)
 {
 	for (size_t i = 0; i < all->ncollectors; i++) {
 		const struct collector *known = &all->collectors[i];
 
 		if (known->kind == kind->accumulator && known->tally == kind->tally &&
-		    bytes_is(text, known->text)) {
-			expr_free(expr);
+		    bytes_is(text, known->text))
 			return i;
-		}
 	}
 	const bool takes_times = kind->accumulator == NULL || kind->accumulator->takes_times;
 	APPEND(all->collectors, all->ncollectors) = (struct collector){ kind->accumulator,
 		kind->tally, expr, memory_string(text), { user, takes_times, zone, false, false } };
 	return all->ncollectors - 1;
+}
+
+static void
+append(struct aggregates *all, struct aggregate aggregate, const struct expr *expr,
+    struct bytes text, struct zone zone)
+{
+	const char *user = aggregate.text + (*aggregate.text == ':');
+
+	aggregate.main = find_collector(all, aggregate.kind, expr, text, user, zone);
+	aggregate.counter = aggregate.kind->needs_counter
+	    ? find_collector(all, &count_kind, expr, text, user, zone)
+	    : SIZE_MAX;
+	APPEND(all->list, all->count) = aggregate;
 }
 
 /* Takes over the name, which is null for the usual one. word is the kind as it was spelled. */
@@ -92,14 +102,9 @@ add(struct aggregates *all, struct aggregate aggregate, struct bytes word, struc
 	     dot++)
 		if (*dot == '.')
 			*dot = '_';
-	const char *user = word.size > 0 ? aggregate.text : aggregate.text + 1;
-	aggregate.main =
-	    find_collector(all, aggregate.kind, expr, argument.part, user, scope->zone);
-	aggregate.counter = !aggregate.kind->needs_counter
-	    ? SIZE_MAX
-	    : find_collector(all, &count_kind, term_parse_expr(argument, scope, error),
-		  argument.part, user, scope->zone);
-	APPEND(all->list, all->count) = aggregate;
+	if (has_argument)
+		APPEND(all->exprs, all->nexprs) = expr;
+	append(all, aggregate, expr, argument.part, scope->zone);
 	return true;
 }
 
@@ -188,12 +193,25 @@ aggregates_parse_sums(
 void
 aggregates_add_sum(struct aggregates *all, const char *column)
 {
-	struct aggregate sum = { memory_string(bytes_of(column)), memory_string(bytes_of(column)),
-		&sum_kind, .counter = SIZE_MAX };
+	const struct aggregate sum = { .name = memory_string(bytes_of(column)),
+		.text = memory_string(bytes_of(column)),
+		.kind = &sum_kind };
+	struct expr *expr = expr_column(column);
 
-	sum.main = find_collector(
-	    all, &sum_kind, expr_column(column), bytes_of(column), sum.text, (struct zone){ 0 });
-	APPEND(all->list, all->count) = sum;
+	APPEND(all->exprs, all->nexprs) = expr;
+	append(all, sum, expr, bytes_of(column), (struct zone){ 0 });
+}
+
+void
+aggregates_borrow(
+    struct aggregates *all, const struct aggregates *other, const struct aggregate *one)
+{
+	const struct collector *collector = &other->collectors[one->main];
+	struct aggregate copy = *one;
+
+	copy.name = memory_string(bytes_of(one->name));
+	copy.text = memory_string(bytes_of(one->text));
+	append(all, copy, collector->expr, bytes_of(collector->text), collector->measure.zone);
 }
 
 void
@@ -203,10 +221,11 @@ aggregates_free(struct aggregates *all)
 		free(all->list[i].name);
 		free(all->list[i].text);
 	}
-	for (size_t i = 0; i < all->ncollectors; i++) {
-		expr_free(all->collectors[i].expr);
+	for (size_t i = 0; i < all->ncollectors; i++)
 		free(all->collectors[i].text);
-	}
+	for (size_t i = 0; i < all->nexprs; i++)
+		expr_free(all->exprs[i]);
+	free(all->exprs);
 	free(all->list);
 	free(all->collectors);
 	*all = (struct aggregates){ 0 };

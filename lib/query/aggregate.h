@@ -18,7 +18,7 @@ enum tally_kind {
 struct collector {
 	const struct accumulator_kind *kind;
 	enum tally_kind tally;
-	struct expr *expr; /* null to count rows */
+	const struct expr *expr; /* null to count rows */
 	char *text; /* of the expression */
 	struct measure measure;
 };
@@ -65,6 +65,8 @@ struct aggregates {
 	size_t count, ncollectors;
 	struct aggregate *list;
 	struct collector *collectors;
+	size_t nexprs;
+	struct expr **exprs; /* those that it owns */
 };
 
 /* A list such as "count,errors=mean:(status >= 500),p99:duration", which is borrowed. */
@@ -75,6 +77,9 @@ MUST_USE bool aggregates_parse_sums(
     struct aggregates *, const char *list, const struct scope *, struct error *);
 /* The sum of the column with exactly this name. */
 void aggregates_add_sum(struct aggregates *, const char *column);
+/* Adds one of another set, whose expression it borrows. */
+void aggregates_borrow(
+    struct aggregates *, const struct aggregates *other, const struct aggregate *);
 void aggregates_free(struct aggregates *);
 
 #endif

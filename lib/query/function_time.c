@@ -60,7 +60,11 @@ bucket_runs(const struct expr *call, struct bucketing bucketing, const struct vi
 			return false;
 		uint32_t end = code + 1;
 		if (!is_missing) {
-			bucket = bucket_of(bucketing, &clock, instant);
+			struct decimal whole = instant;
+
+			if (!decimal_rescale(&whole, scale) || whole.units < bucket.start ||
+			    whole.units >= bucket.until)
+				bucket = bucket_of(bucketing, &clock, instant);
 			end = end_of_run(values, end, bucket, scale);
 		}
 		const int64_t start = is_missing ? NUMBER_MISSING : bucket.start;

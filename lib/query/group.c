@@ -15,9 +15,9 @@ struct gathered {
 };
 
 /* Each key but the last has its size in front, so a single key is just its value. */
-const struct bytes *
-group_keys_join(struct arena *arena, const struct values *columns, size_t nkeys,
-    const uint32_t *rows, uint32_t count)
+static const struct bytes *
+join_keys(struct arena *arena, const struct values *columns, size_t nkeys, const uint32_t *rows,
+    uint32_t count)
 {
 	const struct bytes **texts = ARENA_ARRAY(arena, const struct bytes *, nkeys);
 	struct bytes *keys = ARENA_ARRAY(arena, struct bytes, count);
@@ -25,7 +25,7 @@ group_keys_join(struct arena *arena, const struct values *columns, size_t nkeys,
 	for (size_t key = 0; key < nkeys; key++)
 		texts[key] = values_texts(arena, &columns[key]);
 	for (uint32_t i = 0; i < count; i++) {
-		const uint32_t row = rows != NULL ? rows[i] : i;
+		const uint32_t row = rows[i];
 		size_t size = 0;
 
 		for (size_t key = 0; key < nkeys; key++)
@@ -100,8 +100,8 @@ gather_keys(struct gathered *gathered, struct block *block, bool is_partial, str
 		return true;
 	gathered->keys = keys->count == 1
 	    ? values_texts(&block->arena, columns)
-	    : group_keys_join(&block->arena, columns, keys->count,
-		  batch_first_rows(&gathered->batch), gathered->batch.count);
+	    : join_keys(&block->arena, columns, keys->count, batch_first_rows(&gathered->batch),
+		  gathered->batch.count);
 	if (!is_partial && needs_totals(self->plan.aggregates))
 		add_totals(self, block, self->plan.per != NO_KEY ? &columns[self->plan.per] : NULL);
 	return true;
@@ -124,7 +124,7 @@ saved_column(struct block *block, size_t collector, bool is_weight, struct error
 static bool
 gather_collector(struct gathered *gathered, size_t i, bool is_partial, struct error *error)
 {
-	struct collector *collector = &gathered->grouping->collectors[i];
+	struct collector *collector = gathered->grouping->collectors[i];
 	const struct accumulator_kind *kind = collector->kind;
 	const struct batch *batch = &gathered->batch;
 	const struct column *column = NULL, *weights = NULL;
@@ -138,6 +138,8 @@ gather_collector(struct gathered *gathered, size_t i, bool is_partial, struct er
 			   (weights = saved_column(batch->block, i, true, error)) != NULL) &&
 		    tally_gather(collector, batch, column, weights, &gathered->tallies[i], error);
 	gathered->states[i] = arena_zeroed(&batch->block->arena, batch->count, kind->size);
+	if (collector == &gathered->grouping->strikes && !is_partial)
+		return true;
 	return (is_partial ? kind->add_saved : kind->add)(
 	    &collector->measure, batch, column, gathered->states[i], error);
 }
@@ -165,14 +167,14 @@ merge_states(void *context, uint32_t shard, const uint32_t *groups, size_t count
 	for (size_t i = 0; i < count; i++)
 		gathered->targets[i] = shard_index_of(gathered->ids[groups[i]]);
 	for (size_t i = 0; i < self->ncollectors; i++) {
-		const struct accumulator_kind *kind = self->collectors[i].kind;
+		const struct accumulator_kind *kind = self->collectors[i]->kind;
 
 		if (kind == NULL)
 			continue;
 		void *states = holding_reserve(
 		    self, &self->holdings[shard][i], self->keys.list[shard].dict.count, kind->size);
 		if (!kind->merge(states, gathered->targets, gathered->states[i], groups, count))
-			gathered->overflowed = &self->collectors[i].measure;
+			gathered->overflowed = &self->collectors[i]->measure;
 	}
 }
 
@@ -187,7 +189,7 @@ is_too_large(const struct grouping *self)
 			continue;
 		/* Ranking the values takes twice as much again. */
 		memory += self->tallies[i]->values.memory *
-		    (self->collectors[i].tally == TALLY_COUNTS ? 3 : 1);
+		    (self->collectors[i]->tally == TALLY_COUNTS ? 3 : 1);
 		crowded |= self->tallies[i]->values.is_crowded;
 	}
 	return crowded || memory > self->plan.memory;
@@ -240,6 +242,19 @@ add_partials(void *sink, struct block *block, struct error *error)
 	return add_block(CONTAINER_OF(sink, struct grouping, partials_sink), block, true, error);
 }
 
+bool
+grouping_strike(struct grouping *self, struct block *answers, struct error *error)
+{
+	struct column *strikes = block_add_column(answers,
+	    partial_column_name(&answers->arena, self->ncollectors - 1, false), TYPE_NUMBER);
+
+	strikes->hidden = true;
+	strikes->values = values_constant(&answers->arena, BYTES("1"), answers->rows);
+	const enum flow flow = add_block(self, answers, true, error);
+	answers->ncolumns--;
+	return flow == FLOW_ON;
+}
+
 struct grouping *
 grouping_new(struct group_plan plan, const struct grouping *whole)
 {
@@ -248,8 +263,11 @@ grouping_new(struct group_plan plan, const struct grouping *whole)
 	struct error error;
 
 	self->plan = plan;
-	self->ncollectors = plan.aggregates->ncollectors;
-	self->collectors = plan.aggregates->collectors;
+	self->strikes = (struct collector){ .kind = &accumulate_count };
+	for (size_t i = 0; i < plan.aggregates->ncollectors; i++)
+		APPEND(self->collectors, self->ncollectors) = &plan.aggregates->collectors[i];
+	if (plan.with_other)
+		APPEND(self->collectors, self->ncollectors) = &self->strikes;
 	self->rows_sink.prepare = add_rows;
 	self->partials_sink.prepare = add_partials;
 	self->key_types = memory_zeroed(plan.keys->count, sizeof(*self->key_types));
@@ -263,7 +281,7 @@ grouping_new(struct group_plan plan, const struct grouping *whole)
 		self->holdings[shard] = memory_zeroed(self->ncollectors, sizeof(struct holding));
 	self->tallies = memory_zeroed(self->ncollectors, sizeof(struct tally *));
 	for (size_t i = 0; i < self->ncollectors; i++) {
-		if (self->collectors[i].kind == NULL) {
+		if (self->collectors[i]->kind == NULL) {
 			self->tallies[i] = NEW(struct tally);
 			shards_init(&self->tallies[i]->values);
 		}
@@ -285,10 +303,8 @@ grouping_forget(struct grouping *self)
 			intset_free(&holding->pairs);
 			*holding = (struct holding){ 0 };
 		}
-		if (self->tallies[i] != NULL) {
+		if (self->tallies[i] != NULL)
 			shards_free(&self->tallies[i]->values);
-			tally_forget_ranks(self->tallies[i]);
-		}
 	}
 	shards_free(&self->keys);
 	self->memory_used = 0;
@@ -311,6 +327,7 @@ grouping_free(struct grouping *self)
 	arena_free(&self->totals_copies);
 	free(self->totals);
 	free(self->tallies);
+	free(self->collectors);
 	free(self->key_types);
 	free(self);
 }

@@ -15,6 +15,7 @@ struct group_plan {
 	size_t per; /* the key within which pct counts, or NO_KEY */
 	bool aggregates_first; /* in the answer's columns */
 	size_t memory;
+	bool with_other; /* groups will be struck out, and the rest gathered */
 };
 
 struct grouping;
@@ -32,8 +33,7 @@ struct sink *grouping_partials_sink(struct grouping *);
 struct source *grouping_answers(struct grouping *);
 struct source *grouping_partials(struct grouping *);
 
-/* Each row's keys as one string. columns are the keys' values, in order. */
-const struct bytes *group_keys_join(struct arena *, const struct values *columns, size_t nkeys,
-    const uint32_t *rows, uint32_t count);
+/* Strikes out the groups that a block of answers names: they give no more partial rows. */
+MUST_USE bool grouping_strike(struct grouping *, struct block *answers, struct error *);
 
 #endif

@@ -13,78 +13,126 @@ struct claim {
 	const struct group_source *source;
 	size_t shard;
 	struct unspill unspill;
+	/* For partial rows from memory: what is next. The groups come before the first collector.
+	 */
+	size_t part;
+	uint32_t done;
 };
 
-/* Only the folds are its own; the rest is the shard's. */
-static void
-view_shard(const struct grouping *grouping, size_t shard, bool with_folds, struct arena *arena,
-    struct slab *slab)
+/* Some of a shard's groups, which it borrows. */
+static struct slab
+view_groups(const struct grouping *grouping, size_t shard, uint32_t first, uint32_t count,
+    struct arena *arena)
 {
-	const struct aggregates *aggregates = grouping->plan.aggregates;
+	struct slab slab;
 
-	slab_begin(slab, grouping, arena, 0, false);
-	slab->count = grouping->keys.list[shard].dict.count;
-	slab->keys = grouping->keys.list[shard].dict.values;
+	slab_begin(&slab, grouping, arena, 0, false);
+	slab.count = count;
+	slab.keys = grouping->keys.list[shard].dict.values + first;
 	for (size_t i = 0; i < grouping->ncollectors; i++)
-		slab->states[i] = grouping->holdings[shard][i].states;
-	for (size_t i = 0; with_folds && i < aggregates->count; i++)
-		if (aggregates->list[i].kind->fold != NULL)
-			slab->folds[i] = ARENA_ZEROS(arena, struct fold, slab->count);
+		if (grouping->collectors[i]->kind != NULL)
+			slab.states[i] = (char *)grouping->holdings[shard][i].states +
+			    first * grouping->collectors[i]->kind->size;
+	return slab;
 }
 
-/* Folds them into the slab, or if rows is not null makes them partial rows. */
 static void
-take_pairs(const struct grouping *grouping, size_t shard, size_t collector, struct arena *arena,
-    const struct slab *slab, struct tally_row **rows, size_t *nrows)
+fold_pairs(const struct grouping *grouping, size_t shard, size_t collector, const struct slab *slab)
 {
 	const struct ranking *ranking = grouping->tallies[collector]->ranking;
-	uint32_t count;
-	const struct pair *pairs = tally_pairs(grouping, collector, shard, arena, &count);
-	char scratch[VALUE_MOST_BYTES];
+	const uint32_t total = grouping->holdings[shard][collector].pairs.count;
+	struct arena arena = { 0 };
 
-	for (const struct pair *pair = pairs; pair < pairs + count; pair++) {
-		if (rows == NULL) {
+	/* To come in order, ranked values must be taken all at once. */
+	for (uint32_t done = 0, count; done < total; done += count, arena_clear(&arena)) {
+		count = ranking != NULL ? total : MIN(total - done, PAIRS_AT_ONCE);
+		const struct pair *pairs =
+		    tally_pairs(grouping, collector, shard, done, count, &arena);
+		for (const struct pair *pair = pairs; pair < pairs + count; pair++)
 			slab_fold(slab, grouping, collector, pair->group,
 			    ranking != NULL ? ranking->numbers[pair->value] : DECIMAL_MISSING,
 			    pair->weight);
-			continue;
-		}
-		const struct bytes text =
-		    tally_value_text(grouping, collector, pair->value, scratch);
-		APPEND(*rows, *nrows) = (struct tally_row){ pair->group, collector,
-			text.data == scratch ? arena_copy(arena, text) : text, pair->weight };
 	}
+	arena_free(&arena);
 }
 
 static enum flow
-fill(struct block *block, struct error *error)
+fill_answers(struct block *block, struct error *error)
+{
+	const struct claim *claim = block->unfilled;
+	const struct grouping *grouping = claim->source->grouping;
+	const struct aggregates *aggregates = grouping->plan.aggregates;
+	struct slab slab = view_groups(
+	    grouping, claim->shard, 0, grouping->keys.list[claim->shard].dict.count, &block->arena);
+
+	for (size_t i = 0; i < aggregates->count; i++)
+		if (aggregates->list[i].kind->fold != NULL)
+			slab.folds[i] = ARENA_ZEROS(&block->arena, struct fold, slab.count);
+	for (size_t i = 0; i < grouping->ncollectors; i++)
+		if (grouping->tallies[i] != NULL)
+			fold_pairs(grouping, claim->shard, i, &slab);
+	slab_to_answers(&slab, grouping, block);
+	return FLOW_ON;
+}
+
+static uint32_t
+size_of_part(const struct claim *claim)
+{
+	const struct grouping *grouping = claim->source->grouping;
+
+	return claim->part == 0 ? grouping->keys.list[claim->shard].dict.count
+				: grouping->holdings[claim->shard][claim->part - 1].pairs.count;
+}
+
+static enum flow
+fill_partials(struct block *block, struct error *error)
 {
 	struct claim *claim = block->unfilled;
 	const struct grouping *grouping = claim->source->grouping;
-	struct tally_row *list = NULL, **rows = claim->source->is_partial ? &list : NULL;
+	const uint32_t count = MIN(size_of_part(claim) - claim->done, PAIRS_AT_ONCE);
+	const bool is_groups = claim->part == 0;
+	const struct slab slab = view_groups(grouping, claim->shard, is_groups ? claim->done : 0,
+	    is_groups ? count : 0, &block->arena);
+	struct tally_row *rows =
+	    ARENA_ARRAY(&block->arena, struct tally_row, is_groups ? 0 : count);
+	const struct pair *pairs = is_groups ? NULL
+					     : tally_pairs(grouping, claim->part - 1, claim->shard,
+						   claim->done, count, &block->arena);
+	size_t nrows = 0;
+
+	for (uint32_t i = 0; !is_groups && i < count; i++)
+		if (!slab_is_struck(&slab, grouping, pairs[i].group))
+			rows[nrows++] =
+			    (struct tally_row){ slab.keys[pairs[i].group], claim->part - 1,
+				    tally_value_text(grouping, claim->part - 1, pairs[i].value),
+				    pairs[i].weight };
+	slab_to_partials(&slab, grouping, rows, nrows, block);
+	for (claim->done += count; claim->done == size_of_part(claim); claim->done = 0)
+		if (++claim->part > grouping->ncollectors)
+			return FLOW_ON;
+	return FLOW_AGAIN;
+}
+
+static enum flow
+fill_from_scratch(struct block *block, struct error *error)
+{
+	struct claim *claim = block->unfilled;
+	const struct grouping *grouping = claim->source->grouping;
+	struct tally_row *rows = NULL;
 	size_t nrows = 0;
 	struct slab slab;
-	bool more = false;
 
-	if (grouping_has_spilled(grouping)) {
-		if (claim->unspill.merger == NULL)
-			claim->unspill = (struct unspill){ .grouping = grouping,
-				.merger =
-				    merger_new(&grouping->scratch, &grouping->spilled[claim->shard],
-					grouping->plan.memory / 4 / threads_count()) };
-		more = unspill_slab(&claim->unspill, &block->arena, &slab, rows, &nrows);
-	} else {
-		view_shard(grouping, claim->shard, rows == NULL, &block->arena, &slab);
-		for (size_t i = 0; i < grouping->ncollectors; i++)
-			if (grouping->tallies[i] != NULL)
-				take_pairs(
-				    grouping, claim->shard, i, &block->arena, &slab, rows, &nrows);
-	}
-	if (rows != NULL)
-		slab_to_partials(&slab, grouping, list, nrows, block);
+	if (claim->unspill.merger == NULL)
+		claim->unspill = (struct unspill){ .grouping = grouping,
+			.merger = merger_new(&grouping->scratch, &grouping->spilled[claim->shard],
+			    grouping->plan.memory / 4 / threads_count()) };
+	const bool more = unspill_slab(&claim->unspill, &block->arena, &slab,
+	    claim->source->is_partial ? &rows : NULL, &nrows);
+	if (claim->source->is_partial)
+		slab_to_partials(&slab, grouping, rows, nrows, block);
 	else
 		slab_to_answers(&slab, grouping, block);
-	free(list);
+	free(rows);
 	return more ? FLOW_AGAIN : FLOW_ON;
 }
 
@@ -112,7 +160,9 @@ next(struct source *source, struct block *block, struct error *error)
 	struct claim *claim = NEW(struct claim);
 	*claim = (struct claim){ .source = self, .shard = self->next_shard++ };
 	block_hold(block, free_claim, claim);
-	block->fill = fill;
+	block->fill = grouping_has_spilled(grouping) ? fill_from_scratch
+	    : self->is_partial                       ? fill_partials
+						     : fill_answers;
 	block->unfilled = claim;
 	return FLOW_ON;
 }
@@ -120,6 +170,7 @@ next(struct source *source, struct block *block, struct error *error)
 static void
 free_source(struct source *source)
 {
+	tallies_forget_ranks(((struct group_source *)source)->grouping);
 	free(source);
 }
 
@@ -135,7 +186,8 @@ new_source(struct grouping *grouping, bool is_partial)
 	self->is_partial = is_partial;
 	if (grouping_has_spilled(grouping))
 		grouping_spill(grouping);
-	tallies_rank(grouping);
+	if (!is_partial)
+		tallies_rank(grouping);
 	slab_begin(&none, grouping, &columns->arena, 0, true);
 	if (is_partial)
 		slab_to_partials(&none, grouping, NULL, 0, columns);

@@ -28,13 +28,14 @@ struct ranking {
 
 struct tally {
 	struct shards values;
-	struct ranking *ranking; /* null when it is out of date */
+	struct ranking *ranking; /* null unless answers are being read */
 };
 
 struct grouping {
 	struct group_plan plan;
 	size_t ncollectors;
-	struct collector *collectors;
+	struct collector **collectors; /* those of the aggregates, and then perhaps the strikes */
+	struct collector strikes; /* a count that no row adds to */
 	struct sink rows_sink, partials_sink;
 	atomic_int *key_types;
 
@@ -55,6 +56,9 @@ struct grouping {
 	uint64_t *totals;
 };
 
+/* One group may hold all the pairs, and work on them takes several times their room. */
+enum { PAIRS_AT_ONCE = 1 << 17 };
+
 /* One distinct value of one group. */
 struct pair {
 	uint32_t group;
@@ -72,7 +76,7 @@ struct slab {
 
 /* A tally's part of a partial row. */
 struct tally_row {
-	uint32_t group;
+	struct bytes key;
 	size_t collector;
 	struct bytes value;
 	uint64_t weight;
@@ -100,12 +104,12 @@ void tally_merge(struct grouping *, size_t collector, struct arena *, const stru
     const uint32_t *ids);
 /* Call with no thread adding. */
 void tallies_rank(struct grouping *);
-void tally_forget_ranks(struct tally *);
-/* In ascending order of value, where the values are ranked. */
-const struct pair *tally_pairs(
-    const struct grouping *, size_t collector, size_t shard, struct arena *, uint32_t *count);
-struct bytes tally_value_text(
-    const struct grouping *, size_t collector, uint32_t value, char scratch[VALUE_MOST_BYTES]);
+void tallies_forget_ranks(struct grouping *);
+/* Some of a shard's pairs; in ascending order of value, where the values are ranked. */
+const struct pair *tally_pairs(const struct grouping *, size_t collector, size_t shard,
+    uint32_t first, uint32_t count, struct arena *);
+/* For a value that is not ranked. */
+struct bytes tally_value_text(const struct grouping *, size_t collector, uint32_t value);
 
 /* query/group.c */
 void *holding_reserve(struct grouping *, struct holding *, size_t count, size_t size);
@@ -131,6 +135,7 @@ void slab_begin(
     struct slab *, const struct grouping *, struct arena *, uint32_t most_groups, bool with_folds);
 void slab_fold(const struct slab *, const struct grouping *, size_t collector, uint32_t group,
     struct decimal value, uint64_t weight);
+bool slab_is_struck(const struct slab *, const struct grouping *, uint32_t group);
 void slab_to_answers(const struct slab *, const struct grouping *, struct block *);
 void slab_to_partials(const struct slab *, const struct grouping *, const struct tally_row *,
     size_t nrows, struct block *);

@@ -62,6 +62,8 @@ literal_read(
 		*instant = (struct decimal){ time(NULL), 0 };
 		literal.fits[DOMAIN_TIME] =
 		    decimal_add(instant, *number) && instant_in_range(*instant);
+		if (literal.fits[DOMAIN_TIME])
+			literal.spelled = DOMAIN_TIME;
 	}
 	return literal;
 }

@@ -201,15 +201,14 @@ static enum flow
 prepare(void *sink, struct block *block, struct error *error)
 {
 	struct ordering *self = CONTAINER_OF(sink, struct ordering, sink);
-	const struct step project = step_project(self->order.columns);
+	const struct step *reshape = &self->order.reshape;
 	struct row_keys made;
 
 	if ((self->leaders != NULL && !drop_hopeless_rows(self, block, error)) ||
 	    !make_keys(&self->order, block, &made, error))
 		return FLOW_FAILED;
 	const uint32_t *sorted = sort_rows(&self->order, block, &made);
-	if ((self->order.columns != NULL &&
-		project.run(project.context, block, error) != FLOW_ON) ||
+	if ((reshape->run != NULL && reshape->run(reshape->context, block, error) != FLOW_ON) ||
 	    !block_load_all(block, error))
 		return FLOW_FAILED;
 	const struct run run = make_run(self, block, &made, sorted);
@@ -295,8 +294,9 @@ ordering_new(struct order order)
 	struct ordering *self = NEW(struct ordering);
 
 	self->source = (struct source){ .next = next, .free = free_source };
-	self->sink = (struct sink){ .admit = order.has_ties && order.columns == NULL ? admit : NULL,
-		.prepare = prepare };
+	self->sink =
+	    (struct sink){ .admit = order.has_ties && order.reshape.run == NULL ? admit : NULL,
+		    .prepare = prepare };
 	self->order = order;
 	self->scratch = SCRATCH_UNUSED;
 	self->lock = (struct lock)LOCK_FREE;

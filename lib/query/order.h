@@ -18,7 +18,7 @@ struct order {
 	bool limit_per_first; /* the limit holds within each value of the first key */
 	uint64_t limit;
 	bool has_ties; /* rows may have equal keys, and then keep their order */
-	const struct terms *columns; /* to project onto; null for all */
+	struct step reshape; /* if it has a run, changes the columns once the keys are made */
 	size_t memory;
 };
 

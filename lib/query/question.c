@@ -11,8 +11,6 @@ struct answering {
 	struct expr **exprs;
 	struct order_key *keys[2];
 	struct terms columns; /* of the answer, without IS_OTHER */
-	struct arena copies;
-	struct dict printed; /* joined keys */
 };
 
 static struct expr *
@@ -54,7 +52,7 @@ make_order(struct answering *self, bool with_others)
 		.keys = list,
 		.limit_per_first = per != NO_KEY,
 		.limit = with_others ? NO_LIMIT : question->limit,
-		.columns = with_others ? &self->columns : NULL,
+		.reshape = with_others ? step_project(&self->columns) : (struct step){ 0 },
 		.memory = question->groups.memory };
 }
 
@@ -68,54 +66,25 @@ pour(struct source *source, struct step step, struct sink *sink, struct error *e
 	return good;
 }
 
-static const struct bytes *
-joined_keys(const struct terms *keys, struct block *block, struct error *error)
+static enum flow
+strike_printed(void *groups, struct block *block, struct error *error)
 {
-	struct values *columns = ARENA_ARRAY(&block->arena, struct values, keys->count);
-
-	for (size_t key = 0; key < keys->count; key++) {
-		const struct column *column = block_column(block, keys->list[key].name, error);
-
-		if (column == NULL)
-			return NULL;
-		columns[key] = column->values;
-	}
-	return group_keys_join(&block->arena, columns, keys->count, NULL, block->rows);
+	return flow_if(grouping_strike(groups, block, error));
 }
 
 static enum flow
-note_printed(void *context, struct block *block, struct error *error)
+rename_as_other(void *context, struct block *block, struct error *error)
 {
-	struct answering *self = context;
-	const struct bytes *keys = joined_keys(self->question->groups.keys, block, error);
+	const struct group_plan *plan = context;
 
-	for (uint32_t row = 0; keys != NULL && row < block->rows; row++)
-		dict_intern(&self->printed, keys[row]);
-	return flow_if(keys != NULL);
-}
-
-static enum flow
-rename_the_rest(void *context, struct block *block, struct error *error)
-{
-	const struct answering *self = context;
-	const struct group_plan *plan = &self->question->groups;
-	const struct bytes *keys = joined_keys(plan->keys, block, error);
-	uint32_t *rest = ARENA_ARRAY(&block->arena, uint32_t, block->rows), count = 0;
-
-	if (keys == NULL)
-		return FLOW_FAILED;
-	for (uint32_t row = 0; row < block->rows; row++) {
-		rest[count] = row;
-		count += dict_find(&self->printed, keys[row]) == DICT_ABSENT;
-	}
-	block_select(block, rest, count);
 	for (size_t key = 0; key < plan->keys->count; key++) {
 		struct column *column = block_find(block, plan->keys->list[key].name);
 
 		if (key != plan->per)
 			*column = (struct column){ .name = column->name,
 				.type = column->type,
-				.values = values_constant(&block->arena, BYTES(OTHER_KEY), count) };
+				.values =
+				    values_constant(&block->arena, BYTES(OTHER_KEY), block->rows) };
 	}
 	return FLOW_ON;
 }
@@ -142,11 +111,10 @@ add_others(
 		APPEND(self->columns.list, self->columns.count) =
 		    (struct term){ memory_string(bytes_of(name)), expr_column(name) };
 	}
-	const bool good =
-	    pour(printed, (struct step){ .run = note_printed, .context = self, .in_order = true },
-		ordering_sink(both), error) &&
+	const bool good = pour(printed, (struct step){ .run = strike_printed, .context = groups },
+			      ordering_sink(both), error) &&
 	    pour(grouping_partials(groups),
-		(struct step){ .run = rename_the_rest, .context = self },
+		(struct step){ .run = rename_as_other, .context = (void *)&self->question->groups },
 		grouping_partials_sink(others), error) &&
 	    pour(grouping_answers(others), (struct step){ .run = mark_as_other },
 		ordering_sink(both), error);
@@ -159,7 +127,7 @@ add_others(
 struct source *
 question_answer(const struct question *question, struct source *input, struct error *error)
 {
-	struct answering self = { .question = question, .printed.copies = &self.copies };
+	struct answering self = { .question = question };
 	struct grouping *groups = grouping_new(question->groups, NULL);
 	struct ordering *ordering = ordering_new(make_order(&self, false));
 	struct source *answer = ordering_source(ordering);
@@ -170,7 +138,7 @@ question_answer(const struct question *question, struct source *input, struct er
 		error)) {
 		source_free(answer);
 		answer = NULL;
-	} else if (question->with_other) {
+	} else if (question->groups.with_other) {
 		answer = add_others(&self, groups, answer, error);
 	}
 	grouping_free(groups);
@@ -181,7 +149,5 @@ question_answer(const struct question *question, struct source *input, struct er
 	free(self.keys[0]);
 	free(self.keys[1]);
 	terms_free(&self.columns);
-	dict_free(&self.printed);
-	arena_free(&self.copies);
 	return answer;
 }

@@ -12,7 +12,6 @@ struct question {
 	size_t norder;
 	const struct order_key *order; /* ties, and all if there is none, go by key */
 	uint64_t limit;
-	bool with_other;
 
 	/* For --fill: the key that is a time bucket, or NO_KEY; and bounds to reach, if given. */
 	size_t filled;

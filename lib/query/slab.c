@@ -23,9 +23,9 @@ slab_begin(struct slab *slab, const struct grouping *grouping, struct arena *are
 		.states = ARENA_ZEROS(arena, void *, grouping->ncollectors),
 		.folds = ARENA_ZEROS(arena, struct fold *, aggregates->count) };
 	for (size_t i = 0; i < grouping->ncollectors; i++)
-		if (grouping->collectors[i].kind != NULL)
+		if (grouping->collectors[i]->kind != NULL)
 			slab->states[i] =
-			    arena_zeroed(arena, most_groups, grouping->collectors[i].kind->size);
+			    arena_zeroed(arena, most_groups, grouping->collectors[i]->kind->size);
 	for (size_t i = 0; with_folds && i < aggregates->count; i++)
 		if (aggregates->list[i].kind->fold != NULL)
 			slab->folds[i] = ARENA_ZEROS(arena, struct fold, most_groups);
@@ -51,6 +51,13 @@ slab_fold(const struct slab *slab, const struct grouping *grouping, size_t colle
 			aggregate->kind->fold(aggregate, &slab->folds[i][group], value, weight,
 			    counts != NULL ? counts[group] : 0);
 	}
+}
+
+bool
+slab_is_struck(const struct slab *slab, const struct grouping *grouping, uint32_t group)
+{
+	return grouping->plan.with_other &&
+	    ((const uint64_t *)slab->states[grouping->ncollectors - 1])[group] > 0;
 }
 
 static struct column *
@@ -131,7 +138,7 @@ slab_to_answers(const struct slab *slab, const struct grouping *grouping, struct
 		append_keys(grouping, keys, block);
 	for (size_t i = 0; i < aggregates->count; i++) {
 		const struct aggregate *aggregate = &aggregates->list[i];
-		const struct collector *collector = &grouping->collectors[aggregate->main];
+		const struct collector *collector = grouping->collectors[aggregate->main];
 		struct column *column = block_add_column(
 		    block, aggregate->name, collector->measure.saw_times ? TYPE_TIME : TYPE_NUMBER);
 
@@ -181,17 +188,18 @@ void
 slab_to_partials(const struct slab *slab, const struct grouping *grouping,
     const struct tally_row *rows, size_t nrows, struct block *block)
 {
-	struct column *keys = key_columns(slab, grouping, block);
+	struct slab all = { .count = block->rows = slab->count + (uint32_t)nrows };
+	uint32_t *kept = ARENA_ARRAY(&block->arena, uint32_t, all.count), nkept = 0;
 
-	block->rows = slab->count + (uint32_t)nrows;
-	uint32_t *groups = ARENA_ARRAY(&block->arena, uint32_t, block->rows);
-	for (uint32_t row = 0; row < block->rows; row++)
-		groups[row] = row < slab->count ? row : rows[row - slab->count].group;
-	for (size_t key = 0; key < grouping->plan.keys->count; key++)
-		keys[key].values.codes = groups;
-	append_keys(grouping, keys, block);
-	for (size_t i = 0; i < grouping->ncollectors; i++) {
-		const struct collector *collector = &grouping->collectors[i];
+	all.keys = ARENA_ARRAY(&block->arena, struct bytes, all.count);
+	for (uint32_t row = 0; row < all.count; row++) {
+		all.keys[row] = row < slab->count ? slab->keys[row] : rows[row - slab->count].key;
+		kept[nkept] = row;
+		nkept += row >= slab->count || !slab_is_struck(slab, grouping, row);
+	}
+	append_keys(grouping, key_columns(&all, grouping, block), block);
+	for (size_t i = 0; i < grouping->plan.aggregates->ncollectors; i++) {
+		const struct collector *collector = grouping->collectors[i];
 
 		if (collector->kind == NULL) {
 			add_tally_columns(block, i, rows, nrows);
@@ -203,4 +211,6 @@ slab_to_partials(const struct slab *slab, const struct grouping *grouping,
 		*add_hidden(block, i, false) =
 		    collector->kind->save(&collector->measure, &block->arena, states, block->rows);
 	}
+	if (nkept < all.count)
+		block_select(block, kept, nkept);
 }

@@ -14,7 +14,7 @@
 #include "query/group_state.h"
 #include "query/sortkey.h"
 
-enum { SLAB_GROUPS = 1 << 15, SLAB_BYTES = 4 << 20, PAIRS_AT_ONCE = 1 << 17 };
+enum { SLAB_GROUPS = 1 << 15, SLAB_BYTES = 4 << 20 };
 
 static size_t
 states_size(const struct grouping *grouping)
@@ -23,7 +23,7 @@ states_size(const struct grouping *grouping)
 
 	for (size_t i = 0; i < grouping->ncollectors; i++)
 		size +=
-		    grouping->collectors[i].kind != NULL ? grouping->collectors[i].kind->size : 0;
+		    grouping->collectors[i]->kind != NULL ? grouping->collectors[i]->kind->size : 0;
 	return size;
 }
 
@@ -68,7 +68,7 @@ spill_states(struct grouping *grouping, size_t shard, struct arena *arena)
 		char *to = run_add_key(&run, keys[*group], payload_size);
 
 		for (size_t i = 0; i < grouping->ncollectors; i++) {
-			const struct accumulator_kind *kind = grouping->collectors[i].kind;
+			const struct accumulator_kind *kind = grouping->collectors[i]->kind;
 
 			if (kind != NULL)
 				to = mempcpy(to,
@@ -81,21 +81,21 @@ spill_states(struct grouping *grouping, size_t shard, struct arena *arena)
 }
 
 static void
-spill_pairs(struct grouping *grouping, size_t shard, size_t collector, const struct pair *pairs,
-    uint32_t count)
+spill_pairs(
+    struct grouping *grouping, size_t shard, size_t collector, uint32_t first, uint32_t count)
 {
 	const struct bytes *groups = grouping->keys.list[shard].dict.values;
 	struct arena arena = { 0 };
+	const struct pair *pairs = tally_pairs(grouping, collector, shard, first, count, &arena);
 	struct bytes *texts = ARENA_ARRAY(&arena, struct bytes, count),
 		     *keys = ARENA_ARRAY(&arena, struct bytes, count);
 	uint32_t *order = ARENA_ARRAY(&arena, uint32_t, count);
-	const bool is_ordered = grouping->collectors[collector].tally == TALLY_COUNTS;
-	char scratch[VALUE_MOST_BYTES];
+	const bool is_ordered = grouping->collectors[collector]->tally == TALLY_COUNTS;
+	char scratch[VARINT_MOST_BYTES];
 	struct buffer run = { 0 };
 
 	for (uint32_t i = 0; i < count; i++)
-		texts[i] = arena_copy(
-		    &arena, tally_value_text(grouping, collector, pairs[i].value, scratch));
+		texts[i] = tally_value_text(grouping, collector, pairs[i].value);
 	const struct bytes *value_keys = is_ordered
 	    ? sortkeys_of(&arena, &(struct values){ .count = count, .texts = texts }, false, false)
 	    : texts;
@@ -123,27 +123,18 @@ spill_shard(void *context, size_t shard)
 	struct arena arena = { 0 };
 
 	spill_states(grouping, shard, &arena);
-	for (size_t i = 0; i < grouping->ncollectors; i++) {
-		uint32_t count = 0;
-
-		arena_clear(&arena);
-		const struct pair *pairs = grouping->tallies[i] != NULL
-		    ? tally_pairs(grouping, i, shard, &arena, &count)
-		    : NULL;
-		/* One group may hold all the pairs, and sorting takes several times their room. */
-		for (uint32_t done = 0; done < count; done += PAIRS_AT_ONCE)
-			spill_pairs(
-			    grouping, shard, i, pairs + done, MIN(count - done, PAIRS_AT_ONCE));
-	}
 	arena_free(&arena);
+	for (size_t i = 0; i < grouping->ncollectors; i++) {
+		const uint32_t count = grouping->holdings[shard][i].pairs.count;
+
+		for (uint32_t done = 0; done < count; done += PAIRS_AT_ONCE)
+			spill_pairs(grouping, shard, i, done, MIN(count - done, PAIRS_AT_ONCE));
+	}
 }
 
 void
 grouping_spill(struct grouping *grouping)
 {
-	for (size_t i = 0; i < grouping->ncollectors; i++)
-		if (grouping->tallies[i] != NULL)
-			tally_forget_ranks(grouping->tallies[i]);
 	threads_for_each(SHARDS, spill_shard, grouping);
 	grouping_forget(grouping);
 }
@@ -162,7 +153,7 @@ take_states(const struct grouping *grouping, struct slab *slab, struct bytes pay
 	struct error error;
 
 	for (size_t i = 0; i < grouping->ncollectors; i++) {
-		const struct collector *collector = &grouping->collectors[i];
+		const struct collector *collector = grouping->collectors[i];
 
 		if (collector->kind == NULL)
 			continue;
@@ -182,7 +173,7 @@ take_value(struct unspill *unspill, struct bytes after_group)
 	struct buffer *last = &unspill->last_key;
 	struct wire key = { .rest = after_group }, payload = { .rest = record->payload };
 	struct tally_row row = { .collector = wire_varint(&key), .weight = wire_varint(&payload) };
-	const enum tally_kind kind = unspill->grouping->collectors[row.collector].tally;
+	const enum tally_kind kind = unspill->grouping->collectors[row.collector]->tally;
 	const size_t key_size = record->key.size,
 		     value_size = kind == TALLY_COUNTS ? payload.rest.size : key.rest.size;
 
@@ -214,9 +205,11 @@ unspill_slab(struct unspill *unspill, struct arena *arena, struct slab *slab,
 		    slab->count == 0 || !bytes_equal(group, slab->keys[slab->count - 1]);
 		struct decimal number = DECIMAL_MISSING;
 
-		/* An answer needs its whole group; partial rows may stop anywhere. */
-		if ((is_new && slab->count == SLAB_GROUPS) ||
-		    ((is_new || rows != NULL) && bytes > SLAB_BYTES))
+		/* An answer needs its whole group; partial rows may stop anywhere that they come.
+		 */
+		const bool may_stop =
+		    is_new || (rows != NULL && !slab_is_struck(slab, grouping, slab->count - 1));
+		if ((is_new && slab->count == SLAB_GROUPS) || (may_stop && bytes > SLAB_BYTES))
 			return true;
 		if (is_new) {
 			slab->keys[slab->count++] = arena_copy(arena, group);
@@ -228,14 +221,16 @@ unspill_slab(struct unspill *unspill, struct arena *arena, struct slab *slab,
 			continue;
 		}
 		struct tally_row row = take_value(unspill, key.rest);
-		row.group = slab->count - 1;
-		if (rows != NULL) {
+		const uint32_t last = slab->count - 1;
+		if (rows == NULL) {
+			if (grouping->collectors[row.collector]->tally != TALLY_COUNTS ||
+			    decimal_parse(row.value, &number))
+				slab_fold(slab, grouping, row.collector, last, number, row.weight);
+		} else if (!slab_is_struck(slab, grouping, last)) {
+			row.key = slab->keys[last];
 			row.value = arena_copy(arena, row.value);
 			bytes += sizeof(row) + row.value.size;
 			APPEND(*rows, *nrows) = row;
-		} else if (grouping->collectors[row.collector].tally != TALLY_COUNTS ||
-		    decimal_parse(row.value, &number)) {
-			slab_fold(slab, grouping, row.collector, row.group, number, row.weight);
 		}
 	}
 	return false;

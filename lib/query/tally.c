@@ -118,7 +118,7 @@ merge_pairs(void *context, uint32_t shard, const uint32_t *items, size_t count)
 {
 	enum { CHUNK = 512 };
 	const struct merging *job = context;
-	const enum tally_kind kind = job->grouping->collectors[job->collector].tally;
+	const enum tally_kind kind = job->grouping->collectors[job->collector]->tally;
 	struct holding *holding = &job->grouping->holdings[shard][job->collector];
 	const size_t memory_before = intset_memory(&holding->pairs);
 	uint64_t keys[CHUNK];
@@ -160,12 +160,17 @@ tally_merge(struct grouping *grouping, size_t collector, struct arena *arena,
 }
 
 void
-tally_forget_ranks(struct tally *tally)
+tallies_forget_ranks(struct grouping *grouping)
 {
-	if (tally->ranking != NULL)
+	for (size_t i = 0; i < grouping->ncollectors; i++) {
+		struct tally *tally = grouping->tallies[i];
+
+		if (tally == NULL || tally->ranking == NULL)
+			continue;
 		arena_free(&tally->ranking->arena);
-	free(tally->ranking);
-	tally->ranking = NULL;
+		free(tally->ranking);
+		tally->ranking = NULL;
+	}
 }
 
 static struct ranking *
@@ -200,40 +205,35 @@ rank_values(const struct shards *shards)
 void
 tallies_rank(struct grouping *grouping)
 {
-	for (size_t i = 0; i < grouping->ncollectors; i++) {
-		struct tally *tally = grouping->tallies[i];
-
-		if (tally != NULL && grouping->collectors[i].tally == TALLY_COUNTS) {
-			tally_forget_ranks(tally);
-			tally->ranking = rank_values(&tally->values);
-		}
-	}
+	for (size_t i = 0; i < grouping->ncollectors; i++)
+		if (grouping->tallies[i] != NULL && grouping->collectors[i]->tally == TALLY_COUNTS)
+			grouping->tallies[i]->ranking = rank_values(&grouping->tallies[i]->values);
 }
 
 const struct pair *
-tally_pairs(const struct grouping *grouping, size_t collector, size_t shard, struct arena *arena,
-    uint32_t *count)
+tally_pairs(const struct grouping *grouping, size_t collector, size_t shard, uint32_t first,
+    uint32_t count, struct arena *arena)
 {
 	const struct holding *holding = &grouping->holdings[shard][collector];
 	const struct ranking *ranking = grouping->tallies[collector]->ranking;
 	const uint64_t *keys = holding->pairs.keys, *weights = holding->states;
-	struct pair *pairs = ARENA_ARRAY(arena, struct pair, *count = holding->pairs.count);
+	struct pair *pairs = ARENA_ARRAY(arena, struct pair, count);
 
 	if (ranking == NULL) {
-		for (uint32_t i = 0; i < *count; i++)
-			pairs[i] = (struct pair){ (uint32_t)(keys[i] >> 32), (uint32_t)keys[i],
-				weights != NULL ? weights[i] : 1 };
+		for (uint32_t i = first; i < first + count; i++)
+			pairs[i - first] = (struct pair){ (uint32_t)(keys[i] >> 32),
+				(uint32_t)keys[i], weights != NULL ? weights[i] : 1 };
 		return pairs;
 	}
-	struct sort_entry *entries = memory_resize(NULL, *count, 2 * sizeof(*entries));
-	for (uint32_t i = 0; i < *count; i++)
-		entries[i] = (struct sort_entry){
+	struct sort_entry *entries = memory_resize(NULL, count, 2 * sizeof(*entries));
+	for (uint32_t i = first; i < first + count; i++)
+		entries[i - first] = (struct sort_entry){
 			ranking->ranks[ranking->starts[shard_of((uint32_t)keys[i])] +
 			    shard_index_of((uint32_t)keys[i])],
 			i
 		};
-	sort_entries(entries, entries + *count, *count);
-	for (uint32_t i = 0; i < *count; i++)
+	sort_entries(entries, entries + count, count);
+	for (uint32_t i = 0; i < count; i++)
 		pairs[i] = (struct pair){ (uint32_t)(keys[entries[i].index] >> 32),
 			(uint32_t)entries[i].key, weights[entries[i].index] };
 	free(entries);
@@ -241,13 +241,9 @@ tally_pairs(const struct grouping *grouping, size_t collector, size_t shard, str
 }
 
 struct bytes
-tally_value_text(const struct grouping *grouping, size_t collector, uint32_t value,
-    char scratch[VALUE_MOST_BYTES])
+tally_value_text(const struct grouping *grouping, size_t collector, uint32_t value)
 {
-	const struct tally *tally = grouping->tallies[collector];
-
-	if (tally->ranking == NULL)
-		return tally->values.list[shard_of(value)].dict.values[shard_index_of(value)];
-	const struct decimal number = tally->ranking->numbers[value];
-	return bytes_between(scratch, decimal_format(scratch, number, number.scale));
+	return grouping->tallies[collector]
+	    ->values.list[shard_of(value)]
+	    .dict.values[shard_index_of(value)];
 }

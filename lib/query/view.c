@@ -11,6 +11,7 @@ view_fail(
 	char scratch[VALUE_MOST_BYTES], complaint[sizeof(view->error->text) / 2];
 	const struct bytes text = value_text(values, code, scratch);
 	struct block place = { .rows = view->rows,
+		.is_condensed = view->block->is_condensed,
 		.origin = view->block->origin,
 		.selection = view->block->selection };
 	va_list arguments;

@@ -76,7 +76,7 @@ read_up_to(struct dictfile *file, uint64_t size, struct error *error)
 	/* What we wrote is exact; only other people's files have marks and line ends to shed. */
 	if (good && member_header_size(start) > 0)
 		file->size_read = size;
-	struct line_reader lines = { .reader = reader_gunzip(packed) };
+	struct line_reader lines = { .reader = reader_gunzip(packed), .escaped = true };
 	while (good && !lines.ended) {
 		text.size = 0;
 		good = lines_read(&lines, &text, MIB, BLOCK_ROWS, error);
@@ -225,6 +225,7 @@ ids_from_values(struct dict *dict, struct block *block, struct column *column)
 		.count = values->count,
 		.numbers = numbers,
 		.codes = values->codes };
+	column->id_of = column->type != TYPE_ID ? column->type : TYPE_FOREIGN;
 	column->type = TYPE_ID;
 	column->summary = (struct summary){ 0 };
 
@@ -290,7 +291,8 @@ dictfile_decode(struct dictfile *file, struct block *block, struct column *colum
 		}
 	}
 	column->values = values_mapped(ids, texts);
-	column->type = TYPE_FOREIGN;
+	column->type = column->id_of;
+	column->id_of = TYPE_FOREIGN;
 	column->summary = (struct summary){ 0 };
 	return true;
 }

@@ -1,7 +1,13 @@
 #include "stream/directory.h"
 
 enum { VERSION_AT = 8, KIND_AT = 9, BODY_SIZE_AT = 10, CHECKSUM_BYTES = 4 };
-enum { COLUMN_FLAG_HIDDEN = 1, LAYOUT_FLAG_DISTINCT = 1, SUMMARY_RANGE = 1 };
+enum {
+	COLUMN_FLAG_HIDDEN = 1,
+	ID_OF_SHIFT = 1,
+	ID_OF_MASK = 3,
+	LAYOUT_FLAG_DISTINCT = 1,
+	SUMMARY_RANGE = 1
+};
 
 void
 record_add(struct buffer *out, enum member_kind kind, struct bytes body)
@@ -50,6 +56,12 @@ directory_read_rows(struct wire *wire, struct block *block)
 	block->live = (wire_byte(wire) & BLOCK_FLAG_LIVE) != 0;
 }
 
+static bool
+is_valid_name(struct bytes name)
+{
+	return name.size > 0 && name.size <= COLUMN_NAME_MOST_BYTES && !bytes_has(name, '\n');
+}
+
 static void
 add_decimal(struct buffer *out, struct decimal number)
 {
@@ -64,9 +76,12 @@ directory_add_column(struct buffer *out, const struct column *column)
 	const struct summary *summary = &column->summary;
 	struct buffer range = { 0 };
 
+	if (!is_valid_name(bytes_of(column->name)))
+		fatal("a stream cannot name a column '%.200s'; rename it with -c", column->name);
 	wire_add_string(out, bytes_of(column->name));
 	buffer_add_byte(out, (int)column->type);
-	buffer_add_byte(out, column->hidden ? COLUMN_FLAG_HIDDEN : 0);
+	buffer_add_byte(
+	    out, (column->hidden ? COLUMN_FLAG_HIDDEN : 0) | (int)column->id_of << ID_OF_SHIFT);
 	wire_add_varint(out, summary->form != FORM_TEXT);
 	if (summary->form == FORM_TEXT)
 		return;
@@ -106,8 +121,10 @@ directory_read_column(struct wire *wire, struct block *block)
 	struct column *column =
 	    block_add_column(block, arena_string(&block->arena, name), (enum column_type)type);
 
-	wire->bad |= name.size == 0 || name.size > COLUMN_NAME_MOST_BYTES || bytes_has(name, '\n');
-	column->hidden = (wire_byte(wire) & COLUMN_FLAG_HIDDEN) != 0;
+	wire->bad |= !is_valid_name(name);
+	const uint8_t flags = wire_byte(wire);
+	column->hidden = (flags & COLUMN_FLAG_HIDDEN) != 0;
+	column->id_of = (enum column_type)(flags >> ID_OF_SHIFT & ID_OF_MASK);
 	for (uint64_t left = wire_varint(wire); left > 0 && !wire->bad; left--) {
 		const uint64_t kind = wire_varint(wire);
 		const struct bytes data = wire_string(wire);

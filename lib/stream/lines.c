@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/escape.h"
 #include "base/scan.h"
 #include "base/stats.h"
 
@@ -105,6 +106,7 @@ lines_read(struct line_reader *lines, struct buffer *buffer, size_t most_bytes, 
     struct error *error)
 {
 	struct run run = { buffer, buffer->size, most_bytes, 0, most_lines };
+	const size_t longest = (size_t)LINE_MOST_BYTES * (lines->escaped ? ESCAPE_GROWTH : 1);
 	int64_t deadline = 0;
 	bool succeeded = true;
 
@@ -120,7 +122,7 @@ lines_read(struct line_reader *lines, struct buffer *buffer, size_t most_bytes, 
 			return false;
 		buffer->size += fresh.size;
 		const struct bytes line = open_line(&run, fresh);
-		if (line.size > LINE_MOST_BYTES || fresh.size == 0) {
+		if (line.size > longest || fresh.size == 0) {
 			succeeded = fresh.size > 0 ? take_long_line(lines, &run, line, error)
 						   : take_last_line(lines, &run, line, error);
 			break;

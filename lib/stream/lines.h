@@ -9,11 +9,12 @@ enum {
 	LIVE_MILLISECONDS = 100, /* for which a live line waits for others */
 };
 
-/* Set the first three, and leave the rest zero. */
+/* Set the first four, and leave the rest zero. */
 struct line_reader {
 	struct reader *reader;
 	bool live; /* give what there is when the input pauses */
 	bool holes; /* a run of NULs may end without a newline, rather than be too long a line */
+	bool escaped; /* lines are values in text form, which may be that much longer */
 	uint64_t lines; /* given so far */
 	bool paused, ended; /* why the last run was short */
 };
