@@ -71,11 +71,6 @@ names_insist(const struct expr *expr, const struct schema *schema)
 void
 names_make_unique(struct schema *taken, char **name)
 {
-	/* A condition is named by its own text, which may be anything. */
-	if (strlen(*name) > COLUMN_NAME_MOST_BYTES)
-		(*name)[COLUMN_NAME_MOST_BYTES] = '\0';
-	for (char *at = *name; (at = strpbrk(at, "\t\n\r")) != NULL;)
-		*at = ' ';
 	char *unique = schema_unused_name(taken, *name);
 
 	if (strlen(unique) > COLUMN_NAME_MOST_BYTES || strpbrk(unique, "\t\n") != NULL)

@@ -8,7 +8,7 @@
 struct step names_check_step(struct cli *);
 /* A misuse unless the schema has every column that the expression uses. */
 void names_insist(const struct expr *, const struct schema *);
-/* Makes it one that a stream can hold. If the schema has it, it gets _2, _3 or the like. Then adds
+/* If the schema has the name, it gets _2, _3 or the like. Then adds
  * it. */
 void names_make_unique(struct schema *, char **name);
 

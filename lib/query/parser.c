@@ -212,6 +212,18 @@ parser_any(struct parser *parser)
 	return expr;
 }
 
+/* On one line, and short enough for a column with an aggregate's name before it. */
+static const char *
+name_after_text(struct arena *arena, struct bytes text)
+{
+	const size_t size = MIN(text.size, COLUMN_NAME_MOST_BYTES / 2);
+	char *name = ARENA_ZEROS(arena, char, size + 1);
+
+	for (size_t i = 0; i < size; i++)
+		name[i] = (char)((uint8_t)text.data[i] < ' ' ? ' ' : text.data[i]);
+	return name;
+}
+
 static struct expr *
 parse_whole(struct excerpt text, bool is_condition, const struct scope *scope, struct error *error)
 {
@@ -229,7 +241,7 @@ parse_whole(struct excerpt text, bool is_condition, const struct scope *scope, s
 	if (expr == NULL)
 		return NULL;
 	if (expr_is_condition(expr))
-		expr->name = arena_string(&expr->arena, expr->place.part);
+		expr->name = name_after_text(&expr->arena, expr->place.part);
 	return keep_if(parser.token.kind == TOKEN_END ||
 		expected(&parser, expr_is_condition(expr) ? "'and', 'or' or the end" : "the end"),
 	    expr);
