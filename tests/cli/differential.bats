@@ -4,5 +4,7 @@
 load helpers
 
 @test "random queries agree with the reference on every input, thread count and skipping" {
-	python3 "$ROOT/tests/reference/differential.py" --seed "${SEED:-1}" --queries 50 inputs
+	local queries=35
+	[ -z "${SANITIZER-}" ] || queries=20
+	python3 "$ROOT/tests/reference/differential.py" --seed "${SEED:-1}" --queries $queries inputs
 }

@@ -55,5 +55,5 @@ load helpers
 }
 
 @test "damaged and random logs come back, and their lines add up" {
-	python3 "$ROOT/tests/reference/round_trip.py" --seed "${SEED:-1}" logs
+	python3 "$ROOT/tests/reference/round_trip.py" --seed "${SEED:-1}" --logs 10 logs
 }

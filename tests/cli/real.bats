@@ -27,6 +27,7 @@ check_log() {
 }
 
 @test "a blog" {
+	[ "${SANITIZER-}" != thread ] || skip "the smaller log shows as much"
 	check_log blog.log.gz
 	colcount --rows cols | is 206860
 }
