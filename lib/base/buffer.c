@@ -11,6 +11,15 @@ buffer_grow(struct buffer *buffer, size_t room)
 }
 
 void
+buffer_insert(struct buffer *buffer, size_t at, struct bytes text)
+{
+	buffer_reserve(buffer, text.size);
+	memmove(buffer->data + at + text.size, buffer->data + at, buffer->size - at);
+	memcpy(buffer->data + at, text.data, text.size);
+	buffer->size += text.size;
+}
+
+void
 buffer_free(struct buffer *buffer)
 {
 	free(buffer->data);

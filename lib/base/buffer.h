@@ -11,6 +11,7 @@ struct buffer {
 };
 
 void buffer_grow(struct buffer *, size_t room);
+void buffer_insert(struct buffer *, size_t at, struct bytes);
 void buffer_free(struct buffer *);
 void buffer_printf(struct buffer *, const char *format, ...) PRINTF_LIKE(2);
 

@@ -40,6 +40,7 @@ block_clear(struct block *block)
 	block->live = false;
 	block->origin = (struct origin){ 0 };
 	block->fill = NULL;
+	block->input_is_spent = false;
 	block->input.size = 0;
 }
 
@@ -50,7 +51,17 @@ block_free(struct block *block)
 	arena_free(&block->arena);
 	buffer_free(&block->input);
 	buffer_free(&block->output);
+	buffer_free(&block->spare);
 	free(block);
+}
+
+struct buffer *
+block_scratch(struct block *block)
+{
+	struct buffer *scratch = block->input_is_spent ? &block->input : &block->spare;
+
+	scratch->size = 0;
+	return scratch;
 }
 
 void

@@ -207,11 +207,14 @@ parse_claim(struct block *block, struct error *error)
 	add_files(block, claim, files);
 
 	struct aside *asides = ARENA_ARRAY(arena, struct aside, parser.nasides);
-	for (size_t i = 0; i < parser.nasides; i++)
+	for (size_t i = 0; i < parser.nasides; i++) {
 		asides[i] = parser.asides[i];
+		asides[i].text = arena_copy(arena, asides[i].text);
+	}
 	block->asides = asides;
 	block->nasides = parser.nasides;
 	free(parser.asides);
 	matcher_free(&parser.matcher);
-	return claim->ndone < claim->npassages ? FLOW_AGAIN : FLOW_ON;
+	block->input_is_spent = claim->ndone == claim->npassages;
+	return block->input_is_spent ? FLOW_ON : FLOW_AGAIN;
 }

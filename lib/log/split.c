@@ -6,9 +6,11 @@
 #include "log/format.h"
 #include "log/parse.h"
 #include "stream/lines.h"
+#include "stream/member.h"
 
 /* An input starts only in a block with this much room, so that its format shows at once. */
 enum { ROOM_LINES = 256, ROOM_BYTES = 1 << 20 };
+enum { SMALL_BLOCK_BYTES = LARGE_BLOCK_BYTES / 2, SAMPLE_BYTES = 128 << 10 };
 
 struct log_source {
 	struct source source;
@@ -21,6 +23,7 @@ struct log_source {
 	struct line_reader lines; /* its reader is null between inputs */
 	struct recognition known;
 	bool any_block, is_exhausted;
+	size_t block_bytes; /* the limit of the claim at hand; 0 until its text has been seen */
 	const struct format *_Atomic only_format; /* null unless no other can come */
 
 	/* For the step that counts. */
@@ -114,8 +117,9 @@ read_passages(struct log_source *self, struct block *block, struct claim *claim,
 		.start = block->input.size };
 	struct error error;
 
-	if (lines_read(lines, &block->input, LARGE_BLOCK_BYTES, self->options.block_lines - *nlines,
-		&error)) {
+	if (lines_read(lines, &block->input,
+		self->block_bytes > 0 ? self->block_bytes : block->input.size + ROOM_BYTES,
+		self->options.block_lines - *nlines, &error)) {
 		all.size = block->input.size - all.start;
 		all.nlines = (uint32_t)(lines->lines - all.lines_before);
 	} else {
@@ -143,8 +147,24 @@ has_room(const struct log_source *self, const struct block *block, const struct 
 	if (claim->npassages == 0)
 		return true;
 	return !self->options.live && claim->npassages < BLOCK_ROWS &&
-	    block->input.size + (is_between ? ROOM_BYTES : 0) < LARGE_BLOCK_BYTES &&
+	    block->input.size + (is_between ? ROOM_BYTES : 0) <
+	    (self->block_bytes > 0 ? self->block_bytes : LARGE_BLOCK_BYTES) &&
 	    nlines + (is_between ? ROOM_LINES : 0) < self->options.block_lines;
+}
+
+/* Where values seldom repeat, a block takes twice the memory and gains nothing from its size. */
+static size_t
+size_for_text(const struct buffer *text)
+{
+	struct deflater deflater = { 0 };
+	struct buffer deflated = { 0 };
+
+	member_add(&deflated, MEMBER_PART, BYTES(""),
+	    bytes_after(buffer_bytes(text), text->size - SAMPLE_BYTES), &deflater, 1);
+	const bool repeats = deflated.size < SAMPLE_BYTES / 4;
+	deflater_free(&deflater);
+	buffer_free(&deflated);
+	return repeats ? LARGE_BLOCK_BYTES : SMALL_BLOCK_BYTES;
 }
 
 /* Small files share a block. */
@@ -156,11 +176,14 @@ next(struct source *source, struct block *block, struct error *error)
 	uint32_t nlines = 0;
 
 	block_hold(block, free_claim, claim);
+	self->block_bytes = 0;
 	while (!self->is_exhausted && has_room(self, block, claim, nlines)) {
 		if (self->lines.reader == NULL && open_next(self, error) == FLOW_FAILED)
 			return FLOW_FAILED;
 		if (self->is_exhausted || !read_passages(self, block, claim, &nlines))
 			break;
+		if (self->block_bytes == 0 && block->input.size >= ROOM_BYTES)
+			self->block_bytes = size_for_text(&block->input);
 	}
 	/* Even a run with no log has columns. */
 	if (claim->npassages == 0 && self->any_block)

@@ -10,24 +10,24 @@ enum { LINES_MOST_BYTES = 64 << 20 };
 struct packer {
 	struct block *block;
 	struct deflater deflater;
-	struct buffer content, members;
+	struct buffer *content, *out;
 };
 
 /* Makes a part of what is in content. */
 static struct part
 add_part(struct packer *packer, int level)
 {
-	const struct bytes content = buffer_bytes(&packer->content);
-	const size_t start = packer->members.size;
+	const struct bytes content = buffer_bytes(packer->content);
+	const size_t start = packer->out->size;
 	struct part part = { .size = (uint32_t)content.size };
 
 	if (content.size <= PART_MOST_INLINE_BYTES)
 		part.inline_data = arena_copy(&packer->block->arena, content).data;
 	else
 		part.checksum = member_add(
-		    &packer->members, MEMBER_PART, BYTES(""), content, &packer->deflater, level);
-	part.member_size = (uint32_t)(packer->members.size - start);
-	packer->content.size = 0;
+		    packer->out, MEMBER_PART, BYTES(""), content, &packer->deflater, level);
+	part.member_size = (uint32_t)(packer->out->size - start);
+	packer->content->size = 0;
 	return part;
 }
 
@@ -64,8 +64,9 @@ encode_packed(struct buffer *out, struct block *block, int level)
 	/* Tokens hold few long matches, so a slower search for them gains little. */
 	const int token_level = level <= LEVEL_FOR_FILES ? MIN(level, 1) : level;
 	struct layout *layouts = plan_block(block, level);
-	struct packer packer = { .block = block };
+	struct packer packer = { .block = block, .content = block_scratch(block), .out = out };
 	struct buffer body = { 0 };
+	const size_t start = out->size;
 
 	directory_add_rows(&body, block->rows, block->live);
 	wire_add_varint(&body, block->ncolumns);
@@ -74,29 +75,28 @@ encode_packed(struct buffer *out, struct block *block, int level)
 		const struct list_codec *codec = list_codec(layout->list_encoding);
 		const bool predicted = layout->codes_encoding == CODES_PREDICTED;
 
-		codec->encode(&packer.content, &block->arena, &layout->values);
+		codec->encode(packer.content, &block->arena, &layout->values);
 		layout->list = add_part(&packer, codec->holds_text ? level : token_level);
-		codes_encode(&packer.content, layout->codes_encoding, &layout->values,
+		codes_encode(packer.content, layout->codes_encoding, &layout->values,
 		    predicted ? &layouts[layout->parent].values : NULL, block->rows);
 		layout->codes = add_part(&packer, token_level);
 		if (plan_wants_counts(block, block->columns[i], layout))
-			add_counts(&packer.content, block, &layout->values);
+			add_counts(packer.content, block, &layout->values);
 		layout->counts = add_part(&packer, token_level);
 		directory_add_column(&body, block->columns[i]);
 		directory_add_layout(&body, layout);
 	}
-	add_asides(&packer.content, block);
+	add_asides(packer.content, block);
 	const struct part asides = add_part(&packer, level);
 	wire_add_varint(&body, block->nasides);
 	directory_add_part(&body, &asides);
 
-	record_add(&packer.content, MEMBER_DIRECTORY, buffer_bytes(&body));
-	member_add(out, MEMBER_DIRECTORY, BYTES(""), buffer_bytes(&packer.content),
+	record_add(packer.content, MEMBER_DIRECTORY, buffer_bytes(&body));
+	body.size = 0;
+	member_add(&body, MEMBER_DIRECTORY, BYTES(""), buffer_bytes(packer.content),
 	    &packer.deflater, token_level);
-	buffer_add(out, buffer_bytes(&packer.members));
+	buffer_insert(out, start, buffer_bytes(&body));
 	buffer_free(&body);
-	buffer_free(&packer.content);
-	buffer_free(&packer.members);
 	deflater_free(&packer.deflater);
 }
 
@@ -107,7 +107,7 @@ encode_lines(
 	const struct bytes *texts = values_texts(&block->arena, &column->values);
 	struct column described = *column;
 	struct deflater deflater = { 0 };
-	struct buffer note = { 0 }, lines = { 0 };
+	struct buffer note = { 0 }, *lines = block_scratch(block);
 	uint32_t row = 0;
 
 	described.summary = values_summarize(&column->values, column->type);
@@ -118,18 +118,17 @@ encode_lines(
 		/* Growing by steps would leave holes in the heap as large as the column. */
 		for (; row < rows && size < LINES_MOST_BYTES; row++)
 			size += texts[values_code(&column->values, row)].size + 1;
-		lines.size = 0;
-		buffer_reserve(&lines, size);
+		lines->size = 0;
+		buffer_reserve(lines, size);
 		for (uint32_t line = first; line < row; line++)
-			buffer_add_line(&lines, texts[values_code(&column->values, line)]);
+			buffer_add_line(lines, texts[values_code(&column->values, line)]);
 		note.size = 0;
 		directory_add_rows(&note, row - first, block->live);
 		directory_add_column(&note, &described);
 		member_add(
-		    out, MEMBER_LINES, buffer_bytes(&note), buffer_bytes(&lines), &deflater, level);
+		    out, MEMBER_LINES, buffer_bytes(&note), buffer_bytes(lines), &deflater, level);
 	} while (row < rows);
 	buffer_free(&note);
-	buffer_free(&lines);
 	deflater_free(&deflater);
 }
 

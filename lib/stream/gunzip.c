@@ -70,7 +70,7 @@ begin_member(struct gunzip *gunzip, struct error *error)
 		gunzip->in_stream = member.kind == MEMBER_START;
 	if (next.size >= 2 && !bytes_starts(next, GZIP_MAGIC))
 		return refuse(
-		    gunzip, "something that is not gzip follows the gzip data", "", error);
+		    gunzip, "the gzip data is damaged, or other data follows it", "", error);
 	gunzip->place = next.size > 0 ? IN_HEADER : BETWEEN_MEMBERS;
 	inflateReset(&gunzip->zlib);
 	return true;

@@ -33,7 +33,8 @@ encode_sorted(struct buffer *out, struct arena *arena, const struct values *valu
 	const uint32_t count = values->count;
 	uint32_t *order = ARENA_ARRAY(arena, uint32_t, count);
 	uint64_t *ranks = ARENA_ARRAY(arena, uint64_t, count);
-	struct buffer prefixes = { 0 }, rests = { 0 };
+	struct buffer prefixes = { 0 }, head = { 0 };
+	const size_t start = out->size;
 	struct token_writer writer = tokens_begin(&prefixes, count, VARINT_MOST_BYTES);
 	struct bytes previous = BYTES("");
 
@@ -48,15 +49,15 @@ encode_sorted(struct buffer *out, struct arena *arena, const struct values *valu
 		}
 		ranks[order[rank]] = rank;
 		token_put(&writer, prefix);
-		buffer_add_line(&rests, bytes_after(text, prefix));
+		buffer_add_line(out, bytes_after(text, prefix));
 		previous = text;
 	}
 	buffer_keep(&prefixes, (char *)writer.further);
-	planes_write(out, ranks, count, planes_width(count));
-	wire_add_string(out, buffer_bytes(&prefixes));
-	buffer_add(out, buffer_bytes(&rests));
+	planes_write(&head, ranks, count, planes_width(count));
+	wire_add_string(&head, buffer_bytes(&prefixes));
+	buffer_insert(out, start, buffer_bytes(&head));
 	buffer_free(&prefixes);
-	buffer_free(&rests);
+	buffer_free(&head);
 }
 
 #define PIECE 16U

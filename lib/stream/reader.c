@@ -259,11 +259,7 @@ reader_unread(struct reader *reader, struct bytes tail)
 	if (reader->seekable || reader->position >= reader->window_offset)
 		return;
 	/* The window holds the rest of the tail, if any, and what follows it. */
-	struct buffer *window = &reader->window;
-	const size_t lacking = (size_t)(reader->window_offset - reader->position);
-	buffer_reserve(window, lacking);
-	memmove(window->data + lacking, window->data, window->size);
-	memcpy(window->data, tail.data, lacking);
-	window->size += lacking;
+	buffer_insert(&reader->window, 0,
+	    (struct bytes){ tail.data, (size_t)(reader->window_offset - reader->position) });
 	reader->window_offset = reader->position;
 }

@@ -42,6 +42,17 @@ is_zstd(struct bytes start)
 	    bytes_starts(start, BYTES("\x50\x2a\x4d\x18"));
 }
 
+/* No text starts with two of gzip's three bytes, so the third is damage, and must be refused. */
+static bool
+is_gzip(struct bytes start)
+{
+	const int matches = start.size < 3
+	    ? 0
+	    : (start.data[0] == '\x1f') + (start.data[1] == '\x8b') + (start.data[2] == '\x08');
+
+	return matches >= 2 || bytes_starts(start, GZIP_MAGIC);
+}
+
 bool
 reader_unpack(
     struct reader **reader, bool streams_wanted, enum content *content, struct error *error)
@@ -56,7 +67,7 @@ reader_unpack(
 			return true;
 		}
 		/* Even the first byte alone is gzip that was cut short, and no text. */
-		if (bytes_starts(start, GZIP_MAGIC) || bytes_is(start, "\x1f")) {
+		if (is_gzip(start) || bytes_is(start, "\x1f")) {
 			*reader = reader_gunzip(*reader);
 		} else if (is_zstd(start)) {
 			*reader = reader_unzstd(*reader);

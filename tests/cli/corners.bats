@@ -110,3 +110,19 @@ while at < len(data):
 	rows a c >narrow
 	colcat -s 1 wide narrow | is a 'b|1' c 'd|2|3'
 }
+
+@test "gzip with a damaged first or second byte is not taken for text" {
+	seq 5 | gzip >good.gz
+	for offset in 0 1; do
+		cp good.gz bad.gz
+		flip bad.gz "$offset"
+		refuses 1 'bad.gz: .*damaged' colcount bad.gz
+	done
+}
+
+@test "a log whose values never repeat is split in under 300 MB" {
+	needs_no_sanitizer
+	head -c 66M /dev/urandom | base64 -w 200 | sed "s|.*|192.0.2.1 - - $T \"GET /& HTTP/1.1\" 200 5|" >log
+	/usr/bin/time -o peak -f %M logsplit -j2 --level 1 log | colcount --rows | is "$(wc -l <log)"
+	(($(<peak) < 290000))
+}
