@@ -4,11 +4,13 @@
 #   make install    PREFIX, DESTDIR  make bench     time it against its peers
 #   make lint       static checks    make sanitize  the tests under ASan, UBSan and TSan
 #   make interop    check answers against other programs
+#   make fuzz       each fuzz target for SECONDS; needs clang with libFuzzer
 
 VERSION = 0.1.0
 PREFIX = /usr/local
 BUILD = .build
 SHARED = ../shared
+SECONDS = 60
 
 CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
@@ -28,17 +30,19 @@ BUILD_NEEDS = gcc:cc libc6-dev:stdio.h zlib1g-dev:zlib.h libpcre2-dev:pcre2.h \
 # gcc brings the sanitizers' libraries with it.
 TEST_PACKAGES = libcmocka-dev bats python3 gzip zstd xz-utils mawk tzdata strace time binutils \
 	procps
+SERVER_PACKAGES = nginx apache2-bin haproxy
 LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc flake8 mypy
 
 PROGRAMS = $(sort $(basename $(notdir $(wildcard cmd/*.c))))
 BINARIES = $(PROGRAMS:%=$(BUILD)/bin/%)
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
+FUZZERS = logs expr stream
 LOGGEN = $(BUILD)/bin/loggen
 LIBRARY = $(BUILD)/liblogcol.a
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 ENVIRONMENT = BIN='$(abspath $(BUILD)/bin)' SHARED='$(abspath $(SHARED))'
 
-.PHONY: all clean deps lint-deps needs install uninstall test demo bench interop lint sanitize format
+.PHONY: all clean deps lint-deps needs install uninstall test demo bench interop fuzz lint sanitize format
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SECONDEXPANSION:
@@ -62,7 +66,8 @@ $(BUILD)/obj/%.o: %.c Makefile | needs
 # Code that runs once, and not for each row or value, is built for size.
 $(call objects,cmd/*.c lib/cli/*.c $(patsubst %,lib/%.c,query/parser* query/lexer query/term \
 	query/suggest query/expr input/folder input/sequence input/streams input/paste output/splitter \
-	output/terminal stream/coldir stream/directory stream/stream stream/unpack)): SELDOM_RUN = -Os
+	output/terminal stream/coldir stream/directory stream/stream stream/unpack log/builtin log/catalog log/files \
+	log/format log/naming log/template* log/vocabulary)): SELDOM_RUN = -Os
 
 $(LIBRARY): $(call objects,lib/*/*.c)
 	@rm -f $@
@@ -79,6 +84,11 @@ $(LOGGEN): $(call objects,tests/bench/loggen/*.c)
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,tests/unit/support*.c) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(LDLIBS) -lcmocka
+
+# Without checksums, changed bytes get as far as the decoders. Seeds are written without them too.
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(call objects,tests/fuzz/support.c) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) -fsanitize=fuzzer -Wl,--wrap=libdeflate_crc32 -o $@ $^ $(LDLIBS)
 
 install: all
 	install -d '$(DESTDIR)$(PREFIX)/bin'
@@ -112,7 +122,15 @@ bench: all $(LOGGEN)
 	$(ENVIRONMENT) python3 tests/bench/bench.py $(ARGS)
 
 interop: all $(LOGGEN)
+	tests/tools/packages install $(SERVER_PACKAGES)
+	$(ENVIRONMENT) python3 tests/interop/servers.py
 	$(ENVIRONMENT) python3 tests/bench/bench.py --check
+
+fuzz:
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang SELDOM_RUN= SMALL= \
+	    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all' \
+	    $(FUZZERS:%=$(BUILD)/fuzz/fuzzers/%)
+	tests/fuzz/run $(BUILD)/fuzz $(SECONDS) $(FUZZERS)
 
 lint: | $(filter deps lint-deps,$(MAKECMDGOALS))
 	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all \

@@ -179,12 +179,37 @@ loose_closing_quote(const struct item *item, const char *from, const char *end)
 	return end;
 }
 
-static inline const char *
+static const char *
+rare_item_end(const struct item *item, struct bytes rest)
+{
+	size_t size;
+
+	switch (item->extent) {
+	case EXTENT_TIME:
+		size = notation_time_size(item->fields, rest);
+		return size > 0 ? rest.data + size : until_end(rest, item->until);
+	case EXTENT_REQUEST:
+		return bare_request_end(rest);
+	case EXTENT_SYSLOG:
+		return matcher_syslog_end(rest);
+	default:
+		return until_end(rest, item->until);
+	}
+}
+
+__attribute__((always_inline)) static inline const char *
 item_end(const struct attempt *try, const struct item *item)
 {
 	const struct bytes rest = bytes_between(try->at, try->end);
 	const char *end;
 
+	/* Branches are better predicted than the jump that a switch makes. */
+	if (item->extent == EXTENT_WORD)
+		return word_end(try, try->at);
+	if (item->extent == EXTENT_QUOTED)
+		return closing_quote(try, try->at);
+	if (item->extent == EXTENT_CELL)
+		return cell_end(try, item->separator);
 	switch (item->extent) {
 	case EXTENT_LIST:
 		return list_end(try, word_end(try, try->at));
@@ -194,22 +219,8 @@ item_end(const struct attempt *try, const struct item *item)
 							   : spaced_user_end(try->at, try->end);
 	case EXTENT_COMMON_TIME:
 		return try->at + MIN(COMMON_TIME_BYTES, rest.size);
-	case EXTENT_QUOTED:
-		return closing_quote(try, try->at);
-	case EXTENT_CELL:
-	case EXTENT_LOOSE:
-		return cell_end(try, item->separator);
-	case EXTENT_TIME:
-		end = try->at + notation_time_size(item->fields, rest);
-		return end > try->at ? end : until_end(rest, item->until);
-	case EXTENT_REQUEST:
-		return bare_request_end(rest);
-	case EXTENT_UNTIL:
-		return until_end(rest, item->until);
-	case EXTENT_SYSLOG:
-		return matcher_syslog_end(rest);
 	default:
-		return word_end(try, try->at);
+		return rare_item_end(item, rest);
 	}
 }
 
@@ -218,6 +229,9 @@ comes_next(const struct attempt *try, struct bytes text)
 {
 	if (text.size > (size_t)(try->end - try->at))
 		return false;
+	if (text.size - 1 < 2)
+		return try->at[0] == text.data[0] &&
+		    try->at[text.size - 1] == text.data[text.size - 1];
 	for (size_t i = 0; i < text.size; i++)
 		if (try->at[i] != text.data[i])
 			return false;
@@ -253,7 +267,7 @@ match_item(struct attempt *try, const struct item *item, const char *line)
 		closer = try->at < try->end && *try->at == '"' ? '"' : 0;
 		cutter_note(&try->cutter, closer != 0);
 		end = closer != 0 ? loose_closing_quote(item, ++try->at, try->end)
-				  : item_end(try, item);
+				  : cell_end(try, item->separator);
 	}
 	const struct bytes text = bytes_between(try->at, end);
 	if ((text.size == 0 && !item->may_be_empty && closer == 0) ||

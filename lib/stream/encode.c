@@ -58,6 +58,14 @@ add_asides(struct buffer *out, const struct block *block)
 	}
 }
 
+static int
+list_level(const struct layout *layout, int level, int token_level)
+{
+	if (layout->list_encoding == LIST_IDS)
+		return list_id_kind(&layout->values) == IDS_RANDOM ? 0 : token_level;
+	return list_codec(layout->list_encoding)->holds_text ? level : token_level;
+}
+
 void
 encode_packed(struct buffer *out, struct block *block, int level)
 {
@@ -76,7 +84,7 @@ encode_packed(struct buffer *out, struct block *block, int level)
 		const bool predicted = layout->codes_encoding == CODES_PREDICTED;
 
 		codec->encode(packer.content, &block->arena, &layout->values);
-		layout->list = add_part(&packer, codec->holds_text ? level : token_level);
+		layout->list = add_part(&packer, list_level(layout, level, token_level));
 		codes_encode(packer.content, layout->codes_encoding, &layout->values,
 		    predicted ? &layouts[layout->parent].values : NULL, block->rows);
 		layout->codes = add_part(&packer, token_level);

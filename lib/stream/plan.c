@@ -1,5 +1,6 @@
 #include "stream/plan.h"
 
+#include "base/dict.h"
 #include "block/numbers.h"
 #include "stream/tokens.h"
 
@@ -52,10 +53,29 @@ choose_text_encoding(const struct values *values, int level)
 	}
 	if (addresses > sampled / 2 && values->count >= 8)
 		return LIST_ADDRESSES;
+	if (list_id_kind(values) != IDS_NONE)
+		return LIST_IDS;
 	if (level > LEVEL_FOR_PIPES && values->codes != NULL && values->count >= SORT_FROM_COUNT &&
 	    bytes >= sampled * SORT_FROM_BYTES)
 		return LIST_SORTED;
 	return LIST_LINES;
+}
+
+/* If a long run of random ids has no repeats, hashing the rest would find next to none. */
+static bool
+has_an_id_for_each_row(const struct values *values)
+{
+	enum { RUN = 4096 };
+	struct dict seen = { 0 };
+	uint32_t ids[RUN];
+
+	if (values->form != FORM_TEXT || values->codes != NULL || values->count < 2 * RUN ||
+	    list_id_kind(values) == IDS_NONE)
+		return false;
+	dict_intern_all(&seen, values->texts + values->count / 2, RUN, ids);
+	const bool is_distinct = seen.count == RUN;
+	dict_free(&seen);
+	return is_distinct;
 }
 
 static void
@@ -65,6 +85,11 @@ plan_list(struct block *block, struct column *column, struct layout *layout, int
 	const uint32_t rows = block->rows;
 
 	*values = column->values;
+	if (has_an_id_for_each_row(values)) {
+		column->summary = values_summarize(values, column->type);
+		layout->list_encoding = LIST_IDS;
+		return;
+	}
 	if (values->form == FORM_TEXT && column->type != TYPE_TIME)
 		values_make_distinct(&block->arena, values, rows);
 	values_try_numbers(&block->arena, values, column->type);

@@ -38,8 +38,51 @@ TIMED = r"""
             url: 'VARCHAR', status: 'SMALLINT', bytes: 'BIGINT', referer: 'VARCHAR',
             agent: 'VARCHAR', duration: 'DECIMAL(9, 3)', cache: 'VARCHAR'})"""
 
+
+def _columns(names: str, **types: str) -> str:
+    """For read_csv and read_json: text, but for the names listed under a type."""
+    typed = {name: kind for kind, listed in types.items() for name in listed.split()}
+    return ", ".join(f"{name}: '{typed.get(name, 'VARCHAR')}'" for name in names.split())
+
+
+# DuckDB only splits the wide formats into typed fields, and finds the method to be compared by.
+# It is spared what logsplit does besides: ports, hosts, escapes, whole URLs and durations.
+ALB_COLUMNS = _columns(
+    """type time elb client target request_time target_time response_time status target_status
+    received_bytes bytes request agent ssl_cipher ssl_protocol target_group_arn trace_id
+    domain_name chosen_cert_arn matched_rule_priority request_creation_time actions_executed
+    redirect_url error_reason target_port_list target_status_code_list classification
+    classification_reason conn_trace_id transformed_host transformed_uri transform_status
+    ip_address target_error_code elb_error_code""",
+    TIMESTAMP="time request_creation_time", DECIMAL="request_time target_time response_time",
+    SMALLINT="status target_status", INTEGER="matched_rule_priority", BIGINT="received_bytes bytes")
+ALB = f"""
+    SELECT *, request[:strpos(request, ' ') - 1] AS method
+    FROM read_csv($log, auto_detect = false, header = false, delim = ' ', quote = '"',
+        nullstr = '-', columns = {{{ALB_COLUMNS}}})"""
+
+CLOUDFRONT_COLUMNS = _columns(
+    """day clock location bytes ip method cs_host stem status referer agent query cookie cache
+    request_id host scheme cs_bytes duration forwarded_for ssl_protocol ssl_cipher response_result
+    protocol fle_status fle_fields port first_byte detailed_result content_type content_length
+    range_start range_end""",
+    DATE="day", TIME="clock", SMALLINT="status", INTEGER="port", DECIMAL="duration first_byte",
+    BIGINT="bytes cs_bytes content_length range_start range_end")
+CLOUDFRONT = rf"""
+    SELECT day + clock AS time, * EXCLUDE (day, clock)
+    FROM read_csv($log, auto_detect = false, header = false, skip = 2, delim = '\t', quote = '',
+        escape = '', nullstr = '-', columns = {{{CLOUDFRONT_COLUMNS}}})"""
+
+JSON_COLUMNS = _columns(
+    """time request_id remote_addr remote_user host request_method request_uri server_protocol
+    status body_bytes_sent http_referer http_user_agent request_time upstream_cache_status""",
+    TIMESTAMP="time", SMALLINT="status", BIGINT="body_bytes_sent", DECIMAL="request_time")
+JSON = f"""
+    SELECT * RENAME (request_method AS method, body_bytes_sent AS bytes)
+    FROM read_json($log, format = 'newline_delimited', columns = {{{JSON_COLUMNS}}})"""
+
 # By loggen's name for the format.
-READERS = {"combined": COMBINED, "timed": TIMED}
+READERS = {"combined": COMBINED, "timed": TIMED, "alb": ALB, "cloudfront": CLOUDFRONT, "json": JSON}
 
 
 @functools.cache

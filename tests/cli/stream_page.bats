@@ -62,6 +62,16 @@ write_log_and_rows() {
 	read_stream rows both.gz | cmp - <(seq 300000; printf 'a\\tb\n\nc\n')
 }
 
+@test "the stream page: the styles of every format, and lists of ids" {
+	cat "$BATS_TEST_DIRNAME"/samples/* >all.log
+	logsplit -o all.gz "$BATS_TEST_DIRNAME/samples"
+	read_stream log all.gz | cmp - all.log
+	{ loggen -f json -n 500 && echo '{"request_id":"short"}'; } >ids.log
+	logsplit -o ids.gz ids.log
+	read_stream encodings ids.gz | has 'list 5'
+	read_stream log ids.gz | cmp - ids.log
+}
+
 @test "the stream page: shapes, styles and asides give the log back" {
 	local start='192.0.2.1 - - [05/Mar/2024:00:10:00'
 

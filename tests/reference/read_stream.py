@@ -168,9 +168,26 @@ def spell(number: int, layout: Layout) -> bytes:
     return f"{'-' if number < 0 else ''}{whole}{fraction}".encode()
 
 
+def decode_ids(data: Bytes, count: int) -> list[bytes]:
+    ids = [b""] * count
+    for symbols in [data.string() for _ in range(data.varint())]:
+        bits = (len(symbols) - 1).bit_length()
+        groups = [data.unsigned(bits) for _ in range((count + 7) // 8)]
+        for i in range(count):
+            ids[i] += bytes([symbols[(groups[i // 8] >> i % 8 * bits) % 2**bits]])
+    place = -1
+    for _ in range(data.varint()):
+        place += data.varint() + 1
+        ids[place] = data.string()
+    return ids
+
+
 def decode_list(layout: Layout) -> list[bytes]:
     data, count, encoding = Bytes(layout.list_bytes), layout.count, layout.list_encoding
-    require(encoding <= 4 and (encoding <= 2) == (layout.form == TEXT), "unknown list encoding")
+    require(encoding <= 5 and (encoding in (3, 4)) != (layout.form == TEXT),
+            "unknown list encoding")
+    if encoding == 5:
+        return decode_ids(data, count)
     if encoding == 0:
         return [data.line() for _ in range(count)]
     if encoding <= 2:
@@ -277,11 +294,72 @@ def undo_text_form(text: bytes) -> bytes:
                   lambda found: named.get(found[1]) or bytes([int(found[1][1:], 16)]), text)
 
 
+def write_json(letters: bytes, value: bytes) -> bytes:
+    names = dict(zip('"\\\b\n\r\t\f' + "/" * (b"s" in letters), '"\\bnrtf/'))
+
+    def escape(character: str) -> str:
+        if character in names:
+            return "\\" + names[character]
+        if (character < " " or (b"h" in letters and character in "<>&")
+                or (b"a" in letters and "\x7f" < character
+                    and not "\udc80" <= character <= "\udcff")):
+            digits = character.encode("utf-16-be").hex(" ", 2)
+            return "".join("\\u" + unit
+                           for unit in (digits.upper() if b"U" in letters else digits).split())
+        return character
+
+    text = "".join(map(escape, value.decode(errors="surrogateescape")))
+    return text.encode(errors="surrogateescape") or b"-" * (b"-" in letters)
+
+
+def write_hex(lead: bytes, marks: bytes, spared: bytes, value: bytes) -> bytes:
+    return b"".join(bytes([byte]) if 32 <= byte < 127 and (byte not in marks or byte in spared)
+                    else b"%s%02X" % (lead, byte) for byte in value)
+
+
+def split_instant(value: bytes) -> tuple[datetime, str]:
+    return datetime.fromisoformat(value.decode()[:19]), value.decode()[20:-1]
+
+
+def write_scaled(argument: bytes, value: bytes) -> bytes:
+    if value.endswith(b"Z"):
+        time, fraction = split_instant(value)
+        value = f"{(time - EPOCH) // timedelta(seconds=1)}.{fraction}".encode()
+    places, plus = int(argument[:1]), argument[1:2] == b"+"
+    whole, _, digits = value.partition(b".")
+    number = b"%d" % int(whole + digits[:places].ljust(places, b"0"))
+    return b"+" * plus + (number + b"." + digits[places:]).rstrip(b".") + argument[1 + plus:]
+
+
+def write_time(argument: bytes, value: bytes) -> bytes:
+    offset, _, pattern = argument.decode().partition(";")
+    time, fraction = split_instant(value)
+    time += timedelta(seconds=int(offset))
+    own = {"%f": fraction, "%s": str((time - EPOCH) // timedelta(seconds=1))}
+    return re.sub("%-?.", lambda found: own.get(found[0], time.strftime(found[0])),
+                  pattern).encode()
+
+
 def write_style(style: bytes, argument: bytes, value: bytes) -> bytes:
+    style, _, part = style.partition(b"/")
+    if part:
+        value = value.partition(b"?")[0 if part == b"stem" else 2]
     if style == b"bare":
         return value
+    if style == b"json":
+        return write_json(argument, value)
     if value == b"" or (style, value) == (b"size", b"0"):
-        return b"-"
+        return argument if style == b"raw" and argument else b"-"
+    if style == b"percent":
+        for _ in range(1 + (b"2" in argument)):
+            value = write_hex(b"%", b" <>\"#%{}|\\^~[]`'", argument, value)
+        return value
+    if style == b"hash":
+        return write_hex(b"#", b'"#{}|', argument, value)
+    if style == b"doubled":
+        return value.replace(b'"', b'""')
+    if style in (b"scaled", b"time"):
+        return (write_scaled if style == b"scaled" else write_time)(argument, value)
     if style == b"clf":
         offset = datetime.strptime(argument.decode(), "%z").utcoffset() or timedelta()
         local = datetime.fromisoformat(value.decode()[:19]) + offset

@@ -22,6 +22,17 @@ random_address(struct arena *arena)
 	return arena_copy(arena, bytes_of(below(8) == 0 ? PICK(odd) : text));
 }
 
+/* Places have from one symbol to ninety, and a few ids are short. */
+static struct bytes
+random_id(struct arena *arena, size_t size)
+{
+	char *id = arena_alloc(arena, size, 1);
+
+	for (size_t at = 0; at < size; at++)
+		id[at] = (char)('!' + below(at * 7 % 90 + 1));
+	return (struct bytes){ id, below(50) == 0 ? below(size) : size };
+}
+
 static struct values
 random_list(struct arena *arena, enum list_encoding encoding, uint32_t count)
 {
@@ -38,7 +49,8 @@ random_list(struct arena *arena, enum list_encoding encoding, uint32_t count)
 		return (struct values){ .form = FORM_NUMBER, .count = count, .numbers = numbers };
 	}
 	for (size_t i = 0; i < count; i++)
-		texts[i] = encoding == LIST_ADDRESSES
+		texts[i] = encoding == LIST_IDS ? random_id(arena, most_bytes)
+		    : encoding == LIST_ADDRESSES
 		    ? random_address(arena)
 		    : random_text(arena, BYTES("aaaaaaaaaaaaaaaaaaaa\t\0\xff"), most_bytes);
 	return (struct values){ .count = count, .texts = texts };

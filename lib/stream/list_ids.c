@@ -1,0 +1,208 @@
+/*
+ * Lists of random ids of one length, such as hex or base64. Deflate finds nothing in them, and
+ * slowly; here each place takes only the bits that the bytes seen there need.
+ */
+#include "base/wire.h"
+#include "stream/lists.h"
+
+enum {
+	GROUP = 8, /* values whose bits for one place make whole bytes */
+	WIDEST = 255,
+	SAMPLES = 64,
+	/* Decimal digits, as in times and counters, have fewer. */
+	RANDOM_SYMBOLS = 12,
+	RANDOM_PLACES = 12,
+	FEWEST_IDS = 256,
+};
+
+struct place {
+	uint8_t table[256]; /* from byte to index, or when decoding the reverse */
+	unsigned bits;
+	char *plane;
+};
+
+static unsigned
+bits_for(size_t nsymbols)
+{
+	return nsymbols > 1 ? 64 - (unsigned)__builtin_clzll(nsymbols - 1) : 0;
+}
+
+static size_t
+count_groups(const struct values *values)
+{
+	return ((size_t)values->count + GROUP - 1) / GROUP;
+}
+
+/* The first of the sampled values that has the size of nearly all; otherwise empty. */
+static struct bytes
+usual_id(const struct values *values)
+{
+	const size_t step = values->count / SAMPLES;
+
+	for (size_t i = 0; i <= SAMPLES / 16; i++) {
+		const struct bytes text = values->texts[i * step];
+		size_t same = 0;
+
+		for (size_t j = 0; j < SAMPLES; j++)
+			same += values->texts[j * step].size == text.size;
+		if (same >= SAMPLES - SAMPLES / 16 && text.size <= WIDEST)
+			return text;
+	}
+	return BYTES("");
+}
+
+enum id_kind
+list_id_kind(const struct values *values)
+{
+	const size_t width = values->count >= FEWEST_IDS ? usual_id(values).size : 0;
+	const size_t step = values->count / SAMPLES;
+	size_t nrandom = 0, nsteady = 0;
+
+	for (size_t place = 0; place < width; place++) {
+		bool seen[256] = { 0 };
+		size_t nsymbols = 0, nrepeats = 0;
+
+		for (size_t i = 0; i < SAMPLES; i++) {
+			const struct bytes *pair = &values->texts[i * step];
+
+			if (pair[0].size != width || pair[1].size != width)
+				continue;
+			nsymbols += !seen[(uint8_t)pair->data[place]];
+			seen[(uint8_t)pair->data[place]] = true;
+			nrepeats += pair[0].data[place] == pair[1].data[place];
+		}
+		nrandom += nsymbols >= RANDOM_SYMBOLS && nrepeats < SAMPLES / 4;
+		nsteady += nsymbols > 1 && nrepeats > SAMPLES / 2;
+	}
+	return nrandom < RANDOM_PLACES ? IDS_NONE : nsteady > 0 ? IDS_WITH_ORDER : IDS_RANDOM;
+}
+
+static void
+add_others(struct buffer *out, const struct values *values, size_t width)
+{
+	uint32_t count = 0, next = 0;
+
+	for (uint32_t i = 0; i < values->count; i++)
+		count += values->texts[i].size != width;
+	wire_add_varint(out, count);
+	for (uint32_t i = 0; i < values->count; i++) {
+		if (values->texts[i].size == width)
+			continue;
+		wire_add_varint(out, i - next);
+		wire_add_string(out, values->texts[i]);
+		next = i + 1;
+	}
+}
+
+static void
+add_symbols(struct buffer *out, struct place *place)
+{
+	char symbols[256];
+	size_t count = 0;
+
+	for (size_t byte = 0; byte < 256; byte++) {
+		if (place->table[byte] == 0)
+			continue;
+		place->table[byte] = (uint8_t)count;
+		symbols[count++] = (char)byte;
+	}
+	place->bits = bits_for(count);
+	wire_add_string(out, (struct bytes){ symbols, count });
+}
+
+static void
+encode_ids(struct buffer *out, struct arena *arena, const struct values *values)
+{
+	const struct bytes usual = values->count > 0 ? usual_id(values) : BYTES("");
+	const size_t width = usual.size, ngroups = count_groups(values);
+	struct place *places = ARENA_ZEROS(arena, struct place, width);
+
+	for (const struct bytes *text = values->texts; text < values->texts + values->count; text++)
+		for (size_t at = 0; text->size == width && at < width; at++)
+			places[at].table[(uint8_t)text->data[at]] = 1;
+	wire_add_varint(out, width);
+	for (size_t at = 0; at < width; at++) {
+		add_symbols(out, &places[at]);
+		places[at].plane =
+		    arena_alloc(arena, ngroups * places[at].bits + sizeof(uint64_t), 1);
+	}
+	for (size_t group = 0; group < ngroups; group++) {
+		const uint8_t *ids[GROUP];
+
+		for (size_t i = 0, code = group * GROUP; i < GROUP; i++, code++)
+			ids[i] = (const uint8_t *)(code < values->count &&
+				    values->texts[code].size == width
+				? values->texts[code].data
+				: usual.data);
+		for (size_t at = 0; at < width; at++) {
+			const struct place *place = &places[at];
+			uint64_t word = 0;
+
+#pragma GCC unroll 8
+			for (size_t i = GROUP; i > 0; i--)
+				word = word << place->bits | place->table[ids[i - 1][at]];
+			word = htole64(word);
+			memcpy(place->plane + group * place->bits, &word, sizeof(word));
+		}
+	}
+	for (size_t at = 0; at < width; at++)
+		buffer_add(out, (struct bytes){ places[at].plane, ngroups * places[at].bits });
+	add_others(out, values, width);
+}
+
+static bool
+take_places(struct wire *wire, struct place *places, size_t width, size_t ngroups)
+{
+	for (size_t at = 0; at < width; at++) {
+		const struct bytes symbols = wire_string(wire);
+
+		if (symbols.size == 0 || symbols.size > 256 || bytes_has(symbols, '\n'))
+			return false;
+		memcpy(memset(places[at].table, *symbols.data, 256), symbols.data, symbols.size);
+		places[at].bits = bits_for(symbols.size);
+	}
+	for (size_t at = 0; at < width; at++)
+		places[at].plane = (char *)wire_take(wire, ngroups * places[at].bits).data;
+	return !wire->bad;
+}
+
+static bool
+decode_ids(struct arena *arena, struct bytes data, struct values *values)
+{
+	struct wire wire = { .rest = data };
+	const size_t width = (size_t)wire_varint(&wire), ngroups = count_groups(values);
+	struct place *places = ARENA_ARRAY(arena, struct place, MIN(width, WIDEST));
+
+	if (width > WIDEST || !take_places(&wire, places, width, ngroups))
+		return false;
+	char *ids = arena_alloc(arena, ngroups * GROUP, width);
+	struct bytes *texts = ARENA_ARRAY(arena, struct bytes, values->count);
+	for (size_t group = 0; group < ngroups; group++) {
+		for (size_t at = 0; at < width; at++) {
+			const unsigned bits = places[at].bits;
+			uint64_t word = load_u64(places[at].plane + group * bits);
+
+#pragma GCC unroll 8
+			for (size_t i = 0; i < GROUP; i++, word >>= bits)
+				ids[(group * GROUP + i) * width + at] =
+				    (char)places[at].table[word & ((1U << bits) - 1)];
+		}
+	}
+	for (size_t i = 0; i < values->count; i++)
+		texts[i] = (struct bytes){ ids + i * width, width };
+	for (uint64_t nothers = wire_varint(&wire), next = 0; nothers > 0; nothers--) {
+		const uint64_t gap = wire_varint(&wire);
+		const struct bytes other = wire_string(&wire);
+
+		if (gap >= values->count - next || bytes_has(other, '\n'))
+			return false;
+		texts[next += gap] = other;
+		next++;
+	}
+	values->texts = texts;
+	return !wire.bad && wire.rest.size == 0;
+}
+
+const struct list_codec list_ids = {
+	.holds_text = true, .encode = encode_ids, .decode = decode_ids
+};
