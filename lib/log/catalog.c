@@ -239,7 +239,7 @@ take_sample(struct bytes *rest, struct sample_lines *sample)
 		if (bytes_starts(line, BYTES("#Fields:")) ||
 		    bytes_starts(line, BYTES("#Software:")) || bytes_starts(line, BYTES("#Date:")))
 			return;
-		if (line.size > 0 && *line.data != '#')
+		if (!line_is_comment(line))
 			sample->lines[sample->count++] = line;
 	}
 }
@@ -382,7 +382,7 @@ catalog_recognize(struct catalog *catalog, struct recognition *known, struct byt
 	for (struct bytes after = rest; after.size > 0; rest = after) {
 		const struct bytes line = line_content(bytes_cut(&after, '\n'));
 
-		if (line.size > 0 && *line.data != '#')
+		if (!line_is_comment(line))
 			break;
 		read_directive(catalog, known, line);
 	}

@@ -40,6 +40,14 @@ void matcher_free(struct matcher *);
 /* A line less what is before and after the record; it comes without its newline. */
 struct bytes line_content(struct bytes line);
 
+/* Also the one line of the file with which AWS tests that it may write to a bucket. */
+static inline bool
+line_is_comment(struct bytes content)
+{
+	return content.size == 0 || *content.data == '#' ||
+	    (*content.data == 'E' && bytes_starts(content, BYTES("Enable AccessLog for ELB: ")));
+}
+
 /* For log/match*.c. */
 MUST_USE bool match_json(struct matcher *, struct bytes line);
 /* Only says whether it would match, which is much less work for a new layout. */

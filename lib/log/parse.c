@@ -70,7 +70,7 @@ parse_line(struct parser *parser, struct bytes line, struct bytes content)
 	struct matcher *matcher = &parser->matcher;
 	const uint32_t row = parser->block->rows;
 
-	if (content.size == 0 || *content.data == '#') {
+	if (line_is_comment(content)) {
 		parser->part->counts.comments++;
 		set_aside(parser, ASIDE_COMMENT, line, row);
 		return true;

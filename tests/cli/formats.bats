@@ -108,7 +108,7 @@ columns() {
 	: >logs/empty.gz
 	head -n 2 "$SAMPLES/cloudfront.log" >logs/header
 	echo 'Enable AccessLog for ELB: shop at 2026-03-03T13:05:09.000Z' >logs/ELBAccessLogTestFile
-	logsplit -t -c url,file logs | is '/1|logs/a' '/2|logs/b/c.gz'
+	logsplit --strict -t -c url,file logs | is '/1|logs/a' '/2|logs/b/c.gz'
 	printf 'logs/b\r\n\nlogs/a\n' | logsplit -t -c url --files-from - | is /2 /1
 	printf 'logs/a\0' >list
 	lines 9 | logsplit -t -c url --files-from list logs/b | is /2 /1
