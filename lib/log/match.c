@@ -1,7 +1,5 @@
 #include "log/match.h"
 
-#include "base/escape.h"
-
 enum {
 	ITEM_BITS = 8, /* of a signature, for the number of items taken */
 	SHORTEST_CUT_LINE = 900, /* HAProxy cuts at 1024 bytes, its header included */
@@ -48,23 +46,6 @@ matcher_free(struct matcher *matcher)
 	match_regex_free(matcher->regex_data);
 }
 
-/* Filler is the holes that copytruncate leaves, byte order marks and indentation. */
-struct bytes
-line_content(struct bytes line)
-{
-	while (line.size > 0 && (int8_t)*line.data <= ' ') {
-		if (*line.data == '\0' || *line.data == ' ' || *line.data == '\t')
-			line = bytes_after(line, 1);
-		else if (bytes_starts(line, BYTE_ORDER_MARK))
-			line = bytes_after(line, BYTE_ORDER_MARK.size);
-		else
-			break;
-	}
-	while (line.size > 0 && line.data[line.size - 1] == '\r')
-		line.size--;
-	return line;
-}
-
 static inline const char *
 word_end(const struct attempt *try, const char *from)
 {
@@ -103,17 +84,6 @@ spaced_user_end(const char *start, const char *line_end)
 	if (end == NULL || start[-2] != '-' || start[-3] != ' ' ||
 	    memmem(start - 1, (size_t)(end - start) + 2, " - ", 3) != NULL)
 		return start;
-	return end;
-}
-
-const char *
-matcher_syslog_end(struct bytes line)
-{
-	const char *end = memmem(line.data, MIN(line.size, 512), ": ", 2);
-
-	if (end == NULL || !bytes_has(bytes_between(line.data, end), ' ') ||
-	    bytes_has(bytes_between(line.data, end), '"'))
-		return line.data;
 	return end;
 }
 
@@ -191,7 +161,7 @@ rare_item_end(const struct item *item, struct bytes rest)
 	case EXTENT_REQUEST:
 		return bare_request_end(rest);
 	case EXTENT_SYSLOG:
-		return matcher_syslog_end(rest);
+		return line_syslog_end(rest);
 	default:
 		return until_end(rest, item->until);
 	}

@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/scan.h"
 #include "log/format.h"
+#include "log/line.h"
 
 /* Starts as all zeros. One thread at a time. */
 struct matcher {
@@ -37,17 +38,6 @@ void matcher_mark(struct matcher *, const struct format *, struct bytes lines);
 MUST_USE bool matcher_match(struct matcher *, struct bytes line);
 void matcher_free(struct matcher *);
 
-/* A line less what is before and after the record; it comes without its newline. */
-struct bytes line_content(struct bytes line);
-
-/* Also the one line of the file with which AWS tests that it may write to a bucket. */
-static inline bool
-line_is_comment(struct bytes content)
-{
-	return content.size == 0 || *content.data == '#' ||
-	    (*content.data == 'E' && bytes_starts(content, BYTES("Enable AccessLog for ELB: ")));
-}
-
 /* For log/match*.c. */
 MUST_USE bool match_json(struct matcher *, struct bytes line);
 /* Only says whether it would match, which is much less work for a new layout. */
@@ -61,8 +51,6 @@ struct line_regex *line_regex_compile(
 void line_regex_free(struct line_regex *);
 
 void matcher_reserve(struct matcher *, size_t nspans);
-/* The end of the syslog header with which the line starts, or its start. */
-const char *matcher_syslog_end(struct bytes line);
 
 /* Gives the end if nothing before it is marked. */
 static inline const char *

@@ -233,7 +233,7 @@ static struct bytes
 take_header(struct bytes *line)
 {
 	const struct bytes header =
-	    bytes_between(line->data, *line->data == '{' ? line->data : matcher_syslog_end(*line));
+	    bytes_between(line->data, *line->data == '{' ? line->data : line_syslog_end(*line));
 
 	if (header.size == 0 || !bytes_starts(bytes_after(*line, header.size), BYTES(": {")))
 		return BYTES("");
