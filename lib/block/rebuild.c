@@ -90,11 +90,13 @@ admit_part(struct block *into, struct schema *schema, const struct block *part)
 	return places;
 }
 
-static bool
-is_all_missing(const struct values *values)
+bool
+values_are_missing(const struct values *values)
 {
-	return values == NULL || values->count == 0 ||
-	    (values->count == 1 && value_is_missing(values, 0));
+	for (uint32_t code = 0; values != NULL && code < values->count; code++)
+		if (!value_is_missing(values, code))
+			return false;
+	return true;
 }
 
 /* Numbers stay numbers if all the lists spell them alike. The count is the most there can be. */
@@ -107,8 +109,8 @@ common_form(const struct values *const *lists, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		const struct values *list = lists[i];
 
-		common.count += is_all_missing(list) ? 1 : list->count;
-		if (is_all_missing(list))
+		common.count += values_are_missing(list) ? 1 : list->count;
+		if (values_are_missing(list))
 			continue;
 		if (is_first)
 			common = (struct values){ .form = list->form,
@@ -136,7 +138,7 @@ join_lists(
 
 	joined.codes = codes;
 	for (size_t i = 0; i < count; codes += parts[i++].rows) {
-		const struct values *list = is_all_missing(lists[i]) ? NULL : lists[i];
+		const struct values *list = values_are_missing(lists[i]) ? NULL : lists[i];
 
 		if (parts[i].rows == 0)
 			continue;

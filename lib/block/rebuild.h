@@ -22,4 +22,7 @@ void block_take(struct block *into, const struct block *from, const struct share
  */
 size_t block_concatenate(struct block *into, const struct block *parts, size_t most);
 
+/* True also of null, for a column that is absent. */
+bool values_are_missing(const struct values *);
+
 #endif

@@ -133,7 +133,9 @@ arrival_read_run(struct arrival *self, struct buffer *prints, struct error *erro
 	const char *end;
 	uint64_t print;
 
+	/* Pages that stay untouched cost nothing, and growing would copy them. */
 	text->size = 0;
+	buffer_reserve(text, RUN_BYTES);
 	if (!lines_read(&self->lines, text, RUN_BYTES, UINT32_MAX, error))
 		return false;
 	struct bytes rest = buffer_bytes(text);

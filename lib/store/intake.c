@@ -25,6 +25,9 @@ struct intake {
 	size_t first_piece, first_entry;
 	struct schema columns;
 	uint64_t lines_seen, expired_rows;
+
+	/* For admitting, which runs ahead: the columns of the log that has not ended there. */
+	struct schema spanned;
 };
 
 struct admission {
@@ -45,6 +48,56 @@ judge(const struct intake *self, const struct log_part *part, struct error *erro
 	return log_judge(&self->options->logs, &counts, error);
 }
 
+/* Not those that only the other logs of the block have. */
+static void
+add_own_columns(struct schema *schema, const struct block *block, const struct log_part *part)
+{
+	for (size_t i = 0; i < block->ncolumns; i++) {
+		const struct values *values = &block->columns[i]->values;
+		uint32_t row = 0;
+
+		while (row < part->rows &&
+		    value_is_missing(values, values_code(values, part->first_row + row)))
+			row++;
+		if (row < part->rows)
+			schema_add_column(schema, block->columns[i]);
+	}
+}
+
+static enum flow
+admit(void *sink, struct block *block, struct error *error)
+{
+	struct intake *self = sink;
+	size_t count;
+	const struct log_part *parts = log_parts(block, &count);
+	struct admission *admission = ARENA_ZEROS(&block->arena, struct admission, 1);
+	enum fate fate = FATE_OPEN;
+	struct error cause;
+
+	admission->verdicts = ARENA_ZEROS(&block->arena, struct verdict, count);
+	block->admitted = admission;
+	if (!block_load_all(block, error))
+		return FLOW_FAILED;
+	if (count > 0)
+		add_own_columns(&self->spanned, block, parts);
+	const bool is_first_too_wide = self->spanned.nvisible > BLOCK_MOST_COLUMNS;
+	/* Backwards, as a log's last part decides for those before it. */
+	for (size_t i = count; i-- > 0; admission->verdicts[i].fate = fate) {
+		if (!parts[i].is_last)
+			continue;
+		const bool is_good = i == 0 && is_first_too_wide
+		    ? fail(&cause, "%s: has " TOO_MANY_COLUMNS, arrival_name(parts[i].cookie))
+		    : judge(self, &parts[i], &cause);
+		fate = is_good ? FATE_SETTLED : FATE_DROPPED;
+		admission->verdicts[i].failure =
+		    is_good ? NULL : arena_string(&block->arena, bytes_of(cause.text));
+		schema_free(&self->spanned);
+	}
+	if (count > 1 && !parts[count - 1].is_last)
+		add_own_columns(&self->spanned, block, &parts[count - 1]);
+	return FLOW_ON;
+}
+
 static void
 add_source_column(struct block *block, const char *source)
 {
@@ -62,26 +115,11 @@ static enum flow
 prepare(void *sink, struct block *block, struct error *error)
 {
 	const struct intake *self = sink;
-	size_t count;
-	const struct log_part *parts = log_parts(block, &count);
-	struct admission *admission = ARENA_ZEROS(&block->arena, struct admission, 1);
-	struct verdict *verdicts = ARENA_ZEROS(&block->arena, struct verdict, count);
-	enum fate fate = FATE_OPEN;
-	struct error cause;
+	struct admission *admission = block->admitted;
 
-	/* Backwards, as a log's last part decides for those before it. */
-	for (size_t i = count; i-- > 0; verdicts[i].fate = fate) {
-		if (parts[i].is_last)
-			fate = judge(self, &parts[i], &cause) ? FATE_SETTLED : FATE_DROPPED;
-		if (parts[i].is_last && fate == FATE_DROPPED)
-			verdicts[i].failure = arena_string(&block->arena, bytes_of(cause.text));
-	}
-	if (!block_load_all(block, error))
-		return FLOW_FAILED;
 	if (*self->options->source != '\0')
 		add_source_column(block, self->options->source);
-	*admission = (struct admission){ verdicts, scatter(self->store, block, verdicts) };
-	block->admitted = admission;
+	admission->scattered = scatter(self->store, block, admission->verdicts);
 	return FLOW_ON;
 }
 
@@ -180,9 +218,10 @@ stage_pieces(struct intake *self, struct block *block, enum fate fate)
 	    (struct bytes){ block->output.data + start, last->offset + last->size - start });
 	for (size_t i = first; i < self->pieces.count; i++)
 		self->pieces.list[i].offset += run.offset - start;
-	if (block->rows > 0)
-		schema_add_block(
-		    fate == FATE_OPEN ? &self->columns : &self->store->manifest.schema, block);
+	struct schema *columns = fate == FATE_OPEN ? &self->columns : &self->store->manifest.schema;
+	for (size_t i = 0; i < block->ncolumns; i++)
+		if (scattered->has_column[fate][i])
+			schema_add_column(columns, block->columns[i]);
 }
 
 /* What is staged from now on can be taken back, and nothing before. */
@@ -253,8 +292,9 @@ commit_midway(struct intake *self, const struct log_part *part, struct error *er
 	const struct log_options *options = &self->options->logs;
 	struct error ignored;
 
-	if (!is_due(self) || !arrival->is_sound || arrival->progress.first_row == NO_ROW ||
-	    (options->strict && !options->keep_going) || !judge(self, part, &ignored))
+	if (!is_due(self) || !arrival->is_sound || self->columns.nvisible > BLOCK_MOST_COLUMNS ||
+	    arrival->progress.first_row == NO_ROW || (options->strict && !options->keep_going) ||
+	    !judge(self, part, &ignored))
 		return true;
 	last_entry(self)->is_end = true;
 	settle(self);
@@ -294,12 +334,13 @@ intake_new(struct store *store, const struct add_options *options, struct add_ou
 {
 	struct intake *self = NEW(struct intake);
 
-	*self = (struct intake){ .sink = { .prepare = prepare, .write = write_block },
-		.store = store,
-		.options = options,
-		.outcome = outcome,
-		.scratch = SCRATCH_UNUSED,
-		.ledger.store = store };
+	*self =
+	    (struct intake){ .sink = { .admit = admit, .prepare = prepare, .write = write_block },
+		    .store = store,
+		    .options = options,
+		    .outcome = outcome,
+		    .scratch = SCRATCH_UNUSED,
+		    .ledger.store = store };
 	return self;
 }
 
@@ -323,6 +364,7 @@ intake_free(struct intake *self)
 	ledger_writer_free(&self->ledger);
 	scratch_close(&self->scratch);
 	schema_free(&self->columns);
+	schema_free(&self->spanned);
 	free(self->pieces.list);
 	free(self);
 }

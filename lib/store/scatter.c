@@ -1,10 +1,12 @@
 #include "store/scatter.h"
 
+#include "base/escape.h"
 #include "block/rebuild.h"
+#include "log/shape.h"
 #include "store/partition.h"
 #include "stream/member.h"
 
-enum { ROUGH_ROWS = 1024, FULL_TEXT_BYTES = LARGE_BLOCK_BYTES / 3 };
+enum { WIDE_COLUMNS = 128, ROUGH_ROWS = 1024, FULL_TEXT_BYTES = LARGE_BLOCK_BYTES / 3 };
 /* The share of whatever is not stored. */
 enum { DISCARDED = 0 };
 
@@ -102,6 +104,50 @@ kind_of_share(const struct block *block, const struct share *share)
 	return share->nrows < ROUGH_ROWS ? PIECE_ROUGH : PIECE_SMALL;
 }
 
+/* The columns that the lines need. False if that cannot be told. */
+static bool
+find_slots(struct block *block, struct dict *names)
+{
+	const struct column *shapes = block_find_hidden(block, SHAPE_COLUMN);
+	char scratch[VALUE_MOST_BYTES];
+	struct shape_piece piece;
+	struct error ignored;
+
+	for (uint32_t code = 0; shapes != NULL && code < shapes->values.count; code++) {
+		struct bytes shape =
+		    unescape(&block->arena, value_text(&shapes->values, code, scratch));
+
+		while (shape.size > 0) {
+			if (!shape_take_piece(&shape, &block->arena, &piece, &ignored))
+				return false;
+			if (piece.spelling.style != NULL)
+				dict_intern(names, bytes_of(piece.column));
+		}
+	}
+	return shapes != NULL;
+}
+
+/* A log with countless keys must not leave them to those that share a block with it. */
+static void
+keep_own_columns(struct block *block, bool *is_kept)
+{
+	struct dict needed = { 0 };
+	const bool keeps_all = block->ncolumns < WIDE_COLUMNS || !find_slots(block, &needed);
+	size_t kept = 0;
+
+	for (size_t i = 0; i < block->ncolumns; i++) {
+		struct column *column = block->columns[i];
+
+		if (keeps_all || !values_are_missing(&column->values) ||
+		    dict_find(&needed, bytes_of(column->name)) != DICT_ABSENT) {
+			block->columns[kept++] = column;
+			is_kept[i] = true;
+		}
+	}
+	block->ncolumns = kept;
+	dict_free(&needed);
+}
+
 static struct scattered
 encode_shares(const struct dealer *dealer, struct block *block, int level)
 {
@@ -110,7 +156,9 @@ encode_shares(const struct dealer *dealer, struct block *block, int level)
 	    block_deal(block, dealer->row_shares, dealer->aside_shares, nshares);
 	const struct scattered made = { nshares - 1,
 		ARENA_ARRAY(&block->arena, struct piece, nshares),
-		ARENA_ARRAY(&block->arena, enum fate, nshares) };
+		ARENA_ARRAY(&block->arena, enum fate, nshares),
+		{ ARENA_ZEROS(&block->arena, bool, block->ncolumns),
+		    ARENA_ZEROS(&block->arena, bool, block->ncolumns) } };
 	struct block *taken = block_new();
 
 	for (uint32_t i = DISCARDED + 1; i < nshares; i++) {
@@ -120,6 +168,7 @@ encode_shares(const struct dealer *dealer, struct block *block, int level)
 
 		memcpy(&target, dealer->targets.values[i].data, sizeof(target));
 		block_take(taken, block, &shares[i]);
+		keep_own_columns(taken, made.has_column[target.fate]);
 		piece_encode(&block->output, taken,
 		    kind == PIECE_ROUGH ? MIN(level, LEVEL_FOR_PIPES) : level);
 		block_clear(taken);

@@ -25,6 +25,7 @@ struct scattered {
 	size_t count;
 	struct piece *pieces;
 	enum fate *fates;
+	bool *has_column[FATE_DROPPED]; /* by fate, then by the block's column: some piece has it */
 };
 
 /* Has a verdict for each of the block's log_parts. The result is in the block's arena. */
