@@ -10,6 +10,7 @@
 
 #define TAKES_ADD                                                                                  \
 	(TAKES_LOG_OPTIONS | TAKES(BY) | TAKES(SOURCE) | TAKES(FINAL) | TAKES(BATCH) | TAKES(LEVEL))
+#define TAKES_SPAN (TAKES(SINCE) | TAKES(UNTIL) | TAKES(ZONE))
 
 enum { BATCH_LINES = 4000000 };
 
@@ -22,7 +23,7 @@ static const struct program logstore = {
 		    "logstore expire --before -400d store\n"
 		    "logstore compact store\n"
 		    "logstore check store\n",
-	.options = TAKES_ADD | TAKES(BEFORE) | TAKES_FILTERS,
+	.options = TAKES_ADD | TAKES(BEFORE) | TAKES_SPAN,
 	.output = WRITES_TEXT,
 };
 
@@ -130,9 +131,8 @@ files(struct cli *cli, const char *path)
 	struct buffer lines = { 0 };
 
 	cli_insist(snapshot != NULL, &error);
-	cli->input = &snapshot->source;
 	cli->request.hidden = true;
-	cli_prepare_input(cli);
+	cli_request_matches(cli);
 	for (const struct store_file *file; (file = snapshot_next_file(snapshot)) != NULL;) {
 		char *whole = path_join(path, file->path);
 
@@ -141,7 +141,7 @@ files(struct cli *cli, const char *path)
 	}
 	outfile_write(cli->outfile, buffer_bytes(&lines));
 	buffer_free(&lines);
-	source_free(cli->input);
+	source_free(&snapshot->source);
 	return 0;
 }
 
@@ -155,7 +155,7 @@ static const struct command {
 	{ "compact", compact, TAKES(LEVEL) },
 	{ "expire", expire, TAKES(BEFORE) | TAKES(ZONE) },
 	{ "check", check, 0 },
-	{ "files", files, TAKES_FILTERS | TAKES(OUTPUT) },
+	{ "files", files, TAKES_SPAN | TAKES(OUTPUT) },
 };
 
 static const struct command *

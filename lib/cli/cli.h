@@ -89,6 +89,8 @@ MUST_USE int cli_write_answer(struct cli *, struct cli_answer);
 
 /* For programs that do more: cli/names.c and cli/run.c. */
 void cli_want(struct cli *, const struct expr *);
+/* Lets inputs pass over what their summaries show to fail the filter. */
+void cli_request_matches(struct cli *);
 /* Surveys the input for what is wanted, and adds the steps that check, filter and show progress. */
 void cli_prepare_input(struct cli *);
 /* Answers from the open input, whose rows go through the step last. */

@@ -38,6 +38,13 @@ may_match(const void *filter, const struct block *block)
 }
 
 void
+cli_request_matches(struct cli *cli)
+{
+	cli->request.may_match = cli->filter != NULL ? may_match : NULL;
+	cli->request.test = cli->filter;
+}
+
+void
 cli_prepare_input(struct cli *cli)
 {
 	struct source *input = cli->input;
@@ -46,8 +53,7 @@ cli_prepare_input(struct cli *cli)
 	struct error error;
 
 	cli_want(cli, cli->filter);
-	cli->request.may_match = cli->filter != NULL ? may_match : NULL;
-	cli->request.test = cli->filter;
+	cli_request_matches(cli);
 	cli_insist(
 	    source_survey(input, cli->request.all_columns ? SURVEY_HANDY : SURVEY_FIRST, &error),
 	    &error);
