@@ -156,7 +156,11 @@ format_add_pattern(
 	for (size_t i = 0; i < count; i++)
 		if (!compile_item(format, draft, i, error))
 			return false;
-	draft->items[count].extent = EXTENT_END;
+	struct item *end = &draft->items[count];
+	end->extent = EXTENT_END;
+	/* Lines come without their last spaces, so also without the one before an empty %q. */
+	end[-1].is_optional |=
+	    end->before.size == 0 && draft->names[count - 1].kind == KIND_MARKED_QUERY;
 	format->patterns[format->npatterns++] = memcpy(ARENA_ARRAY(arena, struct item, count + 1),
 	    draft->items, (count + 1) * sizeof(*draft->items));
 	return true;

@@ -14,7 +14,8 @@ line_content(struct bytes line)
 		else
 			break;
 	}
-	while (line.size > 0 && line.data[line.size - 1] == '\r')
+	while (
+	    line.size > 0 && (line.data[line.size - 1] == '\r' || line.data[line.size - 1] == ' '))
 		line.size--;
 	return line;
 }

@@ -63,6 +63,16 @@ expect_columns(struct gather *gather, const struct item *items, bool all)
 	}
 }
 
+/* 0 for a rare one. */
+static uint64_t
+number_ending(struct bytes text)
+{
+	return bytes_is(text, "\n")  ? 1
+	    : bytes_is(text, "\r\n") ? 2
+	    : bytes_is(text, " \n")  ? 3
+				     : 0;
+}
+
 /* Gives false if the block is full. */
 static bool
 parse_line(struct parser *parser, struct bytes line, struct bytes content)
@@ -79,11 +89,10 @@ parse_line(struct parser *parser, struct bytes line, struct bytes content)
 		reject(parser, line, content, matcher->failed_at, matcher->expected);
 		return true;
 	}
-	const struct bytes ending = bytes_between(bytes_end(content), bytes_end(line));
-	const bool is_usual =
-	    ending.size <= 2 && bytes_end(line)[-1] == '\n' && matcher->signature != 0;
+	const uint64_t ending = number_ending(bytes_between(bytes_end(content), bytes_end(line)));
 	const struct signature signature = { matcher->pattern,
-		is_usual ? matcher->signature << 2 | ending.size : 0 };
+		ending != 0 && matcher->signature != 0 ? matcher->signature << CHOICE_BITS | ending
+						       : 0 };
 
 	if (!gather_row(&parser->gather, bytes_between(content.data, bytes_end(line)),
 		matcher->spans, matcher->nspans, signature)) {

@@ -171,6 +171,8 @@ format_compile_pasted(
 	format->dialect.texts = &notation_backslash;
 	skip_space(&text);
 	text = unwrap(arena, text, &format->dialect);
+	while (bytes_ends(text, BYTES(" ")))
+		text.size--;
 	const bool is_nginx = has_variable(text);
 	for (int behind_syslog = 0; good && behind_syslog < 2; behind_syslog++) {
 		*draft = (struct draft){ 0 };

@@ -45,12 +45,12 @@ columns() {
 	logsplit -t -c $names "$SAMPLES"/*.log | diff - alone
 }
 
-@test "a byte order mark, CRLF, blank lines and a title change no result" {
+@test "a byte order mark, trailing spaces, CRLF, blank lines and a title change no result" {
 	local log
 	for log in "$SAMPLES"/*.log; do
 		echo "$log"
 		logsplit -t <"$log" >clean
-		{ printf '\xef\xbb\xbf' && sed 's/$/\r\n\r/' "$log"; } >windows
+		{ printf '\xef\xbb\xbf' && sed 's/$/ \r\n\r/' "$log"; } >windows
 		{ printf 'Requests of 3 March\n\n# exported\n' && cat "$log"; } >titled
 		logsplit --strict -t <windows | diff - clean
 		logsplit -t <titled 2>/dev/null | diff - clean

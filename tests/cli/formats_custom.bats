@@ -30,6 +30,7 @@ given() {
 		is 'a.org|80|/a?b|302|200'
 	given '%U %q %>s' url '/a ?b 200' | is '/a?b'
 	given '%U %q %>s' url '/a  200' | is /a
+	given '%U %q' url '/a ' | is /a
 	given '%a:%{remote}p\t%!200{X-Trace}i\t%{id}C 100%%' ip,client_port,http_x_trace,cookie_id \
 		$'2001:db8::5:4431\ta b\t7 100%' | is '2001:db8::5|4431|a b|7'
 }

@@ -17,36 +17,52 @@ check(void *has_failed, struct block *block, struct error *error)
 	return flow_if(fuzz_check_block(block, error));
 }
 
+static struct catalog *
+new_catalog(const char *format, int32_t offset)
+{
+	static struct dict wanted;
+	struct error error;
+
+	dict_intern(&wanted, BYTES("client_ip"));
+	return catalog_new(
+	    (struct format_options){ .format = format, .zone.offset = offset, .wanted = &wanted },
+	    &error);
+}
+
+static void
+round_trip(struct catalog *catalog, struct bytes log)
+{
+	struct bytes unread = log;
+	struct source *source =
+	    fuzz_log_source(catalog, &unread, log.size % 3 == 0 ? 3 : BLOCK_ROWS);
+	struct buffer lines = { 0 };
+	bool has_failed = false;
+
+	source_add_step(source, (struct step){ .run = check, .context = &has_failed });
+	if (!fuzz_join(source, &lines) || !(has_failed || bytes_equal(buffer_bytes(&lines), log)))
+		abort();
+	buffer_free(&lines);
+}
+
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+	/* Compiling the built-in formats costs more than a run. W3C formats would pile up in it. */
+	static struct catalog *lasting;
 	struct bytes log = { (const char *)data, size };
 	char *format = bytes_starts(log, BYTES("-f "))
 	    ? memory_string(bytes_after(bytes_cut(&log, '\n'), 3))
 	    : NULL;
-	struct dict wanted = { 0 };
-	struct error error;
 
-	dict_intern(&wanted, BYTES("client_ip"));
-	struct catalog *catalog = catalog_new(
-	    (struct format_options){
-		.format = format, .zone.offset = size % 2 == 0 ? 0 : 19800, .wanted = &wanted },
-	    &error);
-	if (catalog != NULL) {
-		struct bytes unread = log;
-		struct source *source =
-		    fuzz_log_source(catalog, &unread, size % 3 == 0 ? 3 : BLOCK_ROWS);
-		struct buffer lines = { 0 };
-		bool has_failed = false;
-
-		source_add_step(source, (struct step){ .run = check, .context = &has_failed });
-		if (!fuzz_join(source, &lines) ||
-		    !(has_failed || bytes_equal(buffer_bytes(&lines), log)))
-			abort();
-		buffer_free(&lines);
+	if (lasting == NULL)
+		lasting = new_catalog(NULL, 19800);
+	struct catalog *catalog = format != NULL || memmem(data, size, "#Fields", 7) != NULL
+	    ? new_catalog(format, 0)
+	    : lasting;
+	if (catalog != NULL)
+		round_trip(catalog, log);
+	if (catalog != NULL && catalog != lasting)
 		catalog_free(catalog);
-	}
-	dict_free(&wanted);
 	free(format);
 	return 0;
 }
