@@ -105,12 +105,33 @@ combine_halves(struct block *block, struct reading *first, struct reading *secon
 	intset_free(&pairs);
 }
 
+static void
+add_terms(
+    uint32_t rows, const struct values *values, int sign, struct decimal *sums, uint8_t *nterms)
+{
+	struct decimal *terms = memory_resize(NULL, values->count, sizeof(*terms));
+
+	for (uint32_t code = 0; code < values->count; code++) {
+		if (!value_as_printed(values, code, &terms[code]))
+			terms[code] = DECIMAL_MISSING;
+		terms[code].units *= sign;
+	}
+	for (uint32_t row = 0; row < rows; row++) {
+		const struct decimal *term = &terms[values_code(values, row)];
+
+		if (nterms[row] == 0)
+			sums[row].scale = term->scale;
+		nterms[row] += term->scale >= 0 && decimal_add(&sums[row], *term);
+	}
+	free(terms);
+}
+
 /* Rows from other formats, and those with a stage that never ended, have too few terms. */
 bool
 combine_duration(struct block *block, const struct reading *readings, size_t count, bool of_stages,
     struct values *durations)
 {
-	struct decimal *sums = NULL, term;
+	struct decimal *sums = NULL;
 	uint8_t *nterms = NULL;
 
 	for (const struct reading *reading = readings; reading < readings + count; reading++) {
@@ -122,15 +143,7 @@ combine_duration(struct block *block, const struct reading *readings, size_t cou
 			sums = memory_zeroed(block->rows, sizeof(*sums));
 			nterms = ARENA_ZEROS(&block->arena, uint8_t, block->rows);
 		}
-		for (uint32_t row = 0; row < block->rows; row++) {
-			if (!value_as_printed(
-				&reading->values, values_code(&reading->values, row), &term))
-				continue;
-			term.units = part == PART_START ? -term.units : term.units;
-			if (nterms[row] == 0)
-				sums[row].scale = term.scale;
-			nterms[row] += decimal_add(&sums[row], term);
-		}
+		add_terms(block->rows, &reading->values, part == PART_START ? -1 : 1, sums, nterms);
 	}
 	if (sums == NULL)
 		return false;

@@ -23,9 +23,9 @@ gather_begin(struct gather *gather, struct block *block, uint32_t most_rows)
 }
 
 static void
-clear_batch(struct raw_column *column)
+clear_batch(struct raw_column *column, size_t first)
 {
-	for (size_t i = 0; i < GATHER_BATCH; i++)
+	for (size_t i = first; i < GATHER_BATCH; i++)
 		column->batch[i] = BYTES("");
 }
 
@@ -64,7 +64,7 @@ need_column(struct gather *gather, const struct field *field)
 	memset(column->codes, 0, earlier * sizeof(*column->codes));
 	if (earlier > 0)
 		dict_intern(&column->distinct, BYTES(""));
-	clear_batch(column);
+	clear_batch(column, 0);
 	return column;
 }
 
@@ -99,6 +99,10 @@ add_layout(struct gather *gather, struct bytes line, const struct span *spans, s
 	size_t id = gather->layout_keys.count;
 	const char *at = line.data;
 
+	/* The new layout may lack columns that no layout has lacked before. */
+	for (size_t i = 0; i < gather->ncolumns; i++)
+		if (gather->columns[i]->nlayouts == id)
+			clear_batch(gather->columns[i], gather->block->rows % GATHER_BATCH);
 	for (size_t i = 0; i < nspans; i++) {
 		struct raw_column *column = layout.columns[i] = need_column(gather, spans[i].field);
 
@@ -199,7 +203,9 @@ look_up_batch(struct gather *gather, uint32_t count)
 		if (rows == TRIAL_ROWS && column->each == NULL &&
 		    column->distinct.count > TRIAL_ROWS - TRIAL_ROWS / 64)
 			stop_hashing(gather, column);
-		clear_batch(column);
+		/* Where every layout has the column, each row overwrites its place. */
+		if (column->nlayouts < gather->layout_keys.count)
+			clear_batch(column, 0);
 	}
 }
 

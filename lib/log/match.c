@@ -29,7 +29,7 @@ matcher_mark(struct matcher *matcher, const struct format *format, struct bytes 
 {
 	matcher->format = format;
 	matcher->marked = lines.data;
-	matcher->last_time.field = NULL;
+	matcher->last_times[0].field = matcher->last_times[1].field = NULL;
 	matcher_reserve(matcher, MOST_PATTERN_ITEMS * MOST_CUT_FIELDS + MOST_EXTRA_FIELDS);
 	if (format->family == FORMAT_PATTERNS)
 		mark(&matcher->spaces, lines, ' ', '\t');

@@ -25,7 +25,7 @@ struct matcher {
 	/* Where the delimiters are in the lines at hand. */
 	const char *marked;
 	struct buffer spaces, quotes;
-	struct span last_time; /* known to be good */
+	struct span last_times[2]; /* known to be good: a time or a clock, and a date */
 
 	struct buffer span_room;
 	struct json_matcher *json;
@@ -82,11 +82,12 @@ matcher_accepts(struct matcher *matcher, const struct field *field, struct bytes
 {
 	if (field->type != TYPE_TIME)
 		return field->notation->accepts(field, text);
-	if (field == matcher->last_time.field && bytes_equal(text, matcher->last_time.text))
+	struct span *last = &matcher->last_times[field->part == PART_DATE];
+	if (field == last->field && bytes_equal(text, last->text))
 		return true;
 	if (!field->notation->accepts(field, text))
 		return false;
-	matcher->last_time = (struct span){ text, field };
+	*last = (struct span){ text, field };
 	return true;
 }
 

@@ -101,7 +101,7 @@ value_as_printed(const struct values *values, uint32_t code, struct decimal *num
 {
 	if (!value_number(values, code, number) && !value_instant(values, code, NULL, number))
 		return false;
-	if (values->form != FORM_TEXT)
+	if (values->form != FORM_TEXT && values->digits < values->scale)
 		*number = decimal_trim(*number, values->digits);
 	return true;
 }

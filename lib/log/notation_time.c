@@ -157,12 +157,61 @@ read_epoch(struct bytes text)
 	    : DECIMAL_MISSING;
 }
 
-/* As times print, which a leap second does not. */
-static bool
-looks_printed(struct bytes text)
+/* From 0 to 59, or negative: a leap second does not print as it was logged. */
+static int32_t
+sixtieths(const char *digits)
 {
-	return text.size >= 20 && text.data[10] == 'T' && text.data[16] == ':' &&
-	    text.data[17] < '6' && text.data[text.size - 1] == 'Z';
+	return *digits < '6' ? get_two_digits(digits) : -1;
+}
+
+/* The quick way for a time as it prints. Neighbours mostly share all up to the seconds. */
+static bool
+read_printed(struct bytes text, struct decimal *instant)
+{
+	enum { MINUTE_BYTES = 16, POINT_AT = 19 };
+	static _Thread_local struct {
+		char text[MINUTE_BYTES];
+		int64_t seconds;
+	} minute;
+	const int32_t places = MAX((int32_t)text.size - POINT_AT - 2, 0);
+	struct decimal start;
+	int64_t fraction = 0;
+
+	if (text.size <= POINT_AT || places > INSTANT_MOST_DIGITS || text.data[10] != 'T' ||
+	    text.data[MINUTE_BYTES] != ':' || sixtieths(text.data + MINUTE_BYTES + 1) < 0 ||
+	    bytes_end(text)[-1] != 'Z' ||
+	    (text.size > POINT_AT + 1 && (places == 0 || text.data[POINT_AT] != '.')))
+		return false;
+	if (memcmp(text.data, minute.text, MINUTE_BYTES) != 0) {
+		if (text.data[13] != ':' ||
+		    !instant_parse((struct bytes){ text.data, MINUTE_BYTES }, NULL, &start))
+			return false;
+		memcpy(minute.text, text.data, MINUTE_BYTES);
+		minute.seconds = (int64_t)start.units;
+	}
+	for (const char *digit = text.data + POINT_AT + 1; digit < bytes_end(text) - 1; digit++) {
+		if (!is_digit(*digit))
+			return false;
+		fraction = fraction * 10 + (*digit - '0');
+	}
+	*instant =
+	    (struct decimal){ (int128)(minute.seconds + sixtieths(text.data + MINUTE_BYTES + 1)) *
+			    powers_of_ten[places] +
+			fraction,
+		    places };
+	return true;
+}
+
+/* The quick way for 10:00:00. */
+static bool
+read_clock(struct bytes text, struct decimal *seconds)
+{
+	if (text.size != 8 || text.data[2] != ':' || text.data[5] != ':')
+		return false;
+	const int32_t hour = get_two_digits(text.data), minute = sixtieths(text.data + 3),
+		      second = sixtieths(text.data + 6);
+	*seconds = (struct decimal){ (hour * 60 + minute) * 60 + second, 0 };
+	return hour < 24 && (hour | minute | second) >= 0;
 }
 
 /* A date or a clock alone is read as if in UTC; the zone is for the two together. */
@@ -173,8 +222,8 @@ read_time(const struct field *field, struct bytes text, bool *is_plain)
 	const bool is_open = field->time->pattern == NULL && !field->time->has_day && !is_half;
 	struct scanned_time time;
 
-	*is_plain = is_open && looks_printed(text) && instant_parse(text, NULL, &time.reading);
-	if (*is_plain)
+	*is_plain = is_open && read_printed(text, &time.reading);
+	if (*is_plain || (field->part == PART_CLOCK && read_clock(text, &time.reading)))
 		return time.reading;
 	if (is_open && text.size > 8 && is_digit(text.data[2]) && is_digit(text.data[4]) &&
 	    is_digit(text.data[0]))
