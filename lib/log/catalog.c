@@ -294,7 +294,10 @@ hold_vote(struct catalog *catalog, const struct sample_lines *sample, size_t *wi
 {
 	size_t most = 0;
 
-	for (size_t id = BUILTIN_COMBINED; id < BUILTIN_COUNT && most < sample->count; id++) {
+	for (size_t i = BUILTIN_COMBINED; i < BUILTIN_COUNT && most < sample->count; i++) {
+		/* Starting with the likeliest spares trying the rest. */
+		const size_t id =
+		    *sample->lines[0].data == '{' ? BUILTIN_JSON + BUILTIN_COMBINED - i : i;
 		const size_t votes = count_votes(catalog, id, sample, most + 1);
 
 		*winner = votes > most ? id : *winner;

@@ -121,7 +121,8 @@ add_terms(
 
 		if (nterms[row] == 0)
 			sums[row].scale = term->scale;
-		nterms[row] += term->scale >= 0 && decimal_add(&sums[row], *term);
+		if (term->scale >= 0 && decimal_add(&sums[row], *term))
+			nterms[row]++;
 	}
 	free(terms);
 }
