@@ -6,6 +6,8 @@
 enum {
 	TRIAL_ROWS =
 	    32 * GATHER_BATCH, /* after which a field that never repeats is no more hashed */
+	MOST_TEXTS =
+	    3 << 19, /* in all columns; each costs some fifty bytes on its way to a stream */
 	MOST_LAYOUT_BYTES = 8 << 20, /* which also bounds what a matcher keeps for them */
 };
 
@@ -190,6 +192,7 @@ static void
 look_up_batch(struct gather *gather, uint32_t count)
 {
 	const uint32_t rows = gather->block->rows;
+	size_t ntexts = 0;
 
 	for (size_t i = 0; i < gather->ncolumns; i++) {
 		struct raw_column *column = gather->columns[i];
@@ -206,7 +209,10 @@ look_up_batch(struct gather *gather, uint32_t count)
 		/* Where every layout has the column, each row overwrites its place. */
 		if (column->nlayouts < gather->layout_keys.count)
 			clear_batch(column, 0);
+		ntexts += column->each != NULL ? rows : column->distinct.count;
 	}
+	if (ntexts > MOST_TEXTS)
+		gather->most_rows = rows;
 }
 
 bool

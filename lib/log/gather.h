@@ -62,7 +62,8 @@ struct gather {
 void gather_begin(struct gather *, struct block *, uint32_t most_rows);
 /*
  * The line is with its end, and must last until gather_finish. Gives false, and adds nothing, if
- * the block would have too many cells or columns; for an empty block, the columns are to blame.
+ * the block would have too many cells, texts or columns; for an empty block, the columns are to
+ * blame.
  */
 MUST_USE bool gather_row(
     struct gather *, struct bytes line, const struct span *, size_t nspans, struct signature);

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Formats that the user gives: pasted from a configuration file, or as a regular expression.
-# shellcheck disable=SC2016
+# shellcheck disable=SC1003,SC2016
 
 load helpers
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # JSON lines.
+# shellcheck disable=SC1003
 
 load helpers
 

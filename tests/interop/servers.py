@@ -45,7 +45,8 @@ def nginx(folder: Path, port: int) -> Server:
     own = f"log_format own '{NGINX_OWN}';"
     paths = "".join(f"{kind}_temp_path {folder};"
                     for kind in "client_body proxy fastcgi uwsgi scgi".split())
-    logs = {"combined": [], "main": [], "own": ["-f", own], "json": [], "template": []}
+    logs: dict[str, list[str]] = {"combined": [], "main": [], "own": ["-f", own], "json": [],
+                                  "template": []}
     return Server(["nginx", "-e", "stderr", "-c"], f"""
         daemon off; master_process off; pid {folder}/pid; events {{}}
         http {{
