@@ -62,7 +62,7 @@ closer_of(struct bytes before)
 	static const char openers[] = "\"[{", closers[] = "\"]}";
 	const char *opener = before.size > 0 ? strchr(openers, bytes_end(before)[-1]) : NULL;
 
-	return opener != NULL ? closers[opener - openers] : 0;
+	return (char)(opener != NULL ? closers[opener - openers] : 0);
 }
 
 static bool

@@ -42,7 +42,7 @@ key_of(char *room, const struct field *field)
 	    mempcpy(mempcpy(room, traits, sizeof(traits)), field->column, strlen(field->column)));
 }
 
-enum { KEY_BYTES = 4 * sizeof(uintptr_t) + 2 * COLUMN_NAME_MOST_BYTES };
+enum { KEY_BYTES = 4 * sizeof(uintptr_t) + (size_t)2 * COLUMN_NAME_MOST_BYTES };
 
 static struct raw_column *
 need_column(struct gather *gather, const struct field *field)

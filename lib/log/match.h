@@ -44,7 +44,7 @@ MUST_USE bool match_json(struct matcher *, struct bytes line);
 MUST_USE bool match_json_syntax(struct matcher *, struct bytes line);
 void match_json_free(struct json_matcher *);
 MUST_USE bool match_regex(struct matcher *, struct bytes line);
-void match_regex_free(void *data);
+void match_regex_free(void *held);
 /* Null, with a misuse error, if the pattern is bad or has no named group. */
 struct line_regex *line_regex_compile(
     struct arena *, const struct dialect *, const char *pattern, struct error *);

@@ -15,7 +15,7 @@ undo_hex(char *to, struct bytes text, char lead)
 		const int byte =
 		    text.data[at] == lead ? hex_byte_value(bytes_after(text, at + 1)) : -1;
 
-		*to++ = byte >= 0 ? (char)byte : text.data[at];
+		*to++ = (char)(byte >= 0 ? byte : text.data[at]);
 		at += byte >= 0 ? 2 : 0;
 	}
 	return to;

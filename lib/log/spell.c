@@ -148,7 +148,9 @@ find_spellings(struct spellings *spellings)
 static uint32_t
 layout_of(const struct shapes *shapes, uint32_t shape)
 {
-	return shape < shapes->nlayouts ? shape : shapes->variants[shape - shapes->nlayouts].layout;
+	return shape < shapes->nlayouts || shapes->variants == NULL
+	    ? shape
+	    : shapes->variants[shape - shapes->nlayouts].layout;
 }
 
 static void
@@ -206,7 +208,7 @@ write_shape(const struct shapes *shapes, uint32_t shape, struct buffer *text)
 {
 	const struct line_layout *layout = &shapes->gather->layouts[layout_of(shapes, shape)];
 
-	for (; shape >= shapes->nlayouts;
+	for (; shape >= shapes->nlayouts && shapes->variants != NULL;
 	     shape = shapes->variants[shape - shapes->nlayouts].parent) {
 		const struct variant *variant = &shapes->variants[shape - shapes->nlayouts];
 

@@ -100,7 +100,7 @@ take_string(char *to, struct bytes *text, char stop)
 		const char *name =
 		    *text->data == '\\' && text->size > 1 ? strchr(names, text->data[1]) : NULL;
 
-		*to++ = name != NULL ? bytes[name - names] : *text->data;
+		*to++ = *(name != NULL ? &bytes[name - names] : text->data);
 		*text = bytes_after(*text, name != NULL ? 2 : 1);
 	}
 	return to;

@@ -74,7 +74,7 @@ time_pattern_compile(struct arena *arena, struct bytes pattern, struct error *er
 		/* Neither padding nor width makes a difference to reading. */
 		while (++at < pattern.size && strchr("-_:0123456789", pattern.data[at]) != NULL)
 			continue;
-		const char letter = at < pattern.size ? pattern.data[at] : '?';
+		const char letter = (char)(at < pattern.size ? pattern.data[at] : '?');
 		if (shorthand(letter) != NULL)
 			buffer_add(&full, bytes_of(shorthand(letter)));
 		else if (strchr("YymbBdeaAHIpMSfszZ%", letter) != NULL)
@@ -321,7 +321,8 @@ put_directive(char *to, char letter, char padding, struct civil clock, struct de
 		return put_number(to, clock.month, padding);
 	case 'd':
 	case 'e':
-		return put_number(to, clock.day, letter == 'e' && padding != '\0' ? ' ' : padding);
+		return put_number(
+		    to, clock.day, (char)(letter == 'e' && padding != '\0' ? ' ' : padding));
 	case 'H':
 		return put_number(to, clock.hour, padding);
 	case 'I':

@@ -8,7 +8,7 @@
 #include "support.h"
 
 int
-LLVMFuzzerInitialize(int *argc, char ***argv)
+LLVMFuzzerInitialize(const int *argc, char ***argv)
 {
 	struct listing paths = { 0 };
 	struct error error;
