@@ -1,6 +1,4 @@
 /* coldict: one column's values to ids, or back. */
-#include <sys/stat.h>
-
 #include "cli/cli.h"
 #include "stream/dictfile.h"
 
@@ -64,15 +62,6 @@ finish(void *context, struct error *error)
 	return good;
 }
 
-static bool
-would_replace(const struct outfile *output, const char *path)
-{
-	struct stat old, named;
-
-	return output->target != NULL && stat(output->target, &old) == 0 &&
-	    stat(path, &named) == 0 && old.st_dev == named.st_dev && old.st_ino == named.st_ino;
-}
-
 int
 main(int argc, char *argv[])
 {
@@ -99,7 +88,7 @@ main(int argc, char *argv[])
 	cli_take_rows(cli, input);
 	job.dictionary = dictfile_open(path, !job.decodes, &error);
 	cli_insist(job.dictionary != NULL, &error);
-	if (would_replace(cli->outfile, path))
+	if (outfile_would_replace(cli->outfile, path))
 		fatal_misuse("-o would replace the dictionary %s", path);
 	source_add_step(input, (struct step){ .run = load, .context = &job });
 	source_add_step(input,

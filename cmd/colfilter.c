@@ -1,4 +1,6 @@
 /* colfilter: keep the rows that meet a condition. */
+#include <unistd.h>
+
 #include "cli/cli.h"
 
 static const struct program colfilter = {
@@ -16,7 +18,10 @@ int
 main(int argc, char *argv[])
 {
 	struct cli *cli = cli_start(&colfilter, argc, argv);
+	const char *first = cli->inputs[0];
 
-	cli_add_filter(cli, cli_take_operand(cli, "a condition"));
+	/* Options may have given the condition, and then all operands are inputs. */
+	if (cli->filter == NULL || (strcmp(first, "-") != 0 && access(first, F_OK) != 0))
+		cli_add_filter(cli, cli_take_operand(cli, "a condition"));
 	return cli_pass_rows(cli);
 }

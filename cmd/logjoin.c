@@ -20,13 +20,11 @@ main(int argc, char *argv[])
 	const bool only_rejected = cli_option(cli, OPTION_REJECTED) != NULL;
 	const bool chooses =
 	    cli->filter != NULL || cli->limit != NO_LIMIT || cli_option(cli, OPTION_SORT) != NULL;
-	const enum log_lines rows = chooses ? LOG_CHOSEN_LINES : LOG_AS_IT_WAS;
 
 	if (only_rejected && chooses)
 		fatal_misuse(
 		    "rejected lines are not rows, so they cannot be filtered, ordered or limited");
 	cli->request.as_logged = true;
 	cli_take_rows(cli, cli_open(cli));
-	return cli_write_rows(
-	    cli, log_sink(cli->outfile, only_rejected ? LOG_REJECTED_LINES : rows));
+	return cli_write_rows(cli, log_sink(cli->outfile, only_rejected));
 }

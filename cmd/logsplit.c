@@ -28,6 +28,10 @@ main(int argc, char *argv[])
 
 	if (is_preview && cli->limit < BLOCK_ROWS)
 		options.block_lines = MAX((uint32_t)cli->limit, PREVIEW_LINES);
+	for (size_t i = 0; cli->outfile != NULL && i < cli->ninputs; i++)
+		if (outfile_would_replace(cli->outfile,
+			strcmp(cli->inputs[i], "-") == 0 ? "/dev/stdin" : cli->inputs[i]))
+			fatal_misuse("-o would replace the log %s", cli_option(cli, OPTION_OUTPUT));
 	cli_take_rows(cli, log_source(cli_log_paths(cli), options));
 	return cli_write_rows(cli, NULL);
 }

@@ -68,6 +68,15 @@ outfile_open(const char *path)
 }
 
 bool
+outfile_would_replace(const struct outfile *output, const char *path)
+{
+	struct stat old, named;
+
+	return output->target != NULL && stat(output->target, &old) == 0 &&
+	    stat(path, &named) == 0 && old.st_dev == named.st_dev && old.st_ino == named.st_ino;
+}
+
+bool
 write_fully(int fd, struct bytes data)
 {
 	while (data.size > 0) {

@@ -16,6 +16,7 @@ struct outfile {
 struct outfile *outfile_open(const char *path);
 /* Takes over an open file. */
 struct outfile *outfile_adopt(int fd, const char *name);
+bool outfile_would_replace(const struct outfile *, const char *path);
 void outfile_write(struct outfile *, struct bytes);
 /* Optional, so that several files can all be known good before any is renamed. */
 void outfile_close(struct outfile *);

@@ -31,7 +31,12 @@ enum {
 enum aside_kind {
 	ASIDE_REJECTED = 'r',
 	ASIDE_COMMENT = 'c', /* or a blank line */
-	ASIDE_FILLER = 'f', /* no line at all: a byte order mark, or a hole of NULs */
+	/*
+	 * No line at all: a byte order mark, or a hole of NULs. If empty, the row that it precedes
+	 * keeps its lack of a newline; so a row that has been filtered or moved never runs into the
+	 * next.
+	 */
+	ASIDE_FILLER = 'f',
 };
 
 /* A part of a log that is not a row. */

@@ -68,6 +68,36 @@ schema_unused_name(const struct schema *schema, const char *wished)
 	return name;
 }
 
+bool
+schema_check_follows(
+    const struct schema *before, const struct schema *later, const char *name, struct error *error)
+{
+	bool shares = before->nvisible == 0 || later->nvisible == 0;
+
+	for (size_t i = 0; i < later->count; i++) {
+		const struct schema_column *column = &later->columns[i];
+		const uint32_t id = column->hidden
+		    ? DICT_ABSENT
+		    : dict_find(&before->names[0], bytes_of(column->name));
+
+		if (id == DICT_ABSENT)
+			continue;
+		const enum column_type other = before->columns[before->places[0][id]].type;
+		if ((other == TYPE_ID) != (column->type == TYPE_ID) &&
+		    MIN(other, column->type) != TYPE_FOREIGN)
+			return fail_misuse(error,
+			    "%s: column '%s' holds ids in one input and values in another; coldict "
+			    "--decode turns ids back",
+			    name, column->name);
+		shares = true;
+	}
+	return shares ||
+	    fail_misuse(error,
+		"%s shares no column with the inputs before it; to put inputs side by side, use "
+		"colpaste",
+		name);
+}
+
 void
 schema_to_block(const struct schema *schema, struct block *block)
 {

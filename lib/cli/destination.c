@@ -14,7 +14,7 @@ static const struct {
 	{ OPTION_JSON, TEXT_JSON, ".jsonl" },
 };
 
-enum { FORM_GZIP = 0, FORM_TSV = 1, NO_FORM = COUNT_OF(forms) };
+enum { FORM_GZIP = 0, FORM_TSV = 1, FORM_JSON = 3, NO_FORM = COUNT_OF(forms) };
 
 static size_t
 form_of_name(struct bytes name)
@@ -23,7 +23,7 @@ form_of_name(struct bytes name)
 
 	while (form < NO_FORM && !bytes_ends(name, bytes_of(forms[form].ending)))
 		form++;
-	return form;
+	return bytes_ends(name, BYTES(".json")) ? FORM_JSON : form;
 }
 
 static bool

@@ -41,6 +41,10 @@ refuse(
 		buffer_printf(&text, "did you mean '%s'? ", nearest);
 	buffer_printf(&text, "%s columns are ", nearest != NULL ? "The" : "the");
 	schema_list(schema, &text);
+	if (advice == NULL && nearest == NULL && wanted.place.whole != NULL &&
+	    wanted.place.part.data > wanted.place.whole &&
+	    strpbrk(wanted.place.whole, "=~<>") != NULL)
+		advice = "if it is a value, put it in quotes";
 	buffer_printf(&text, "%s%s", advice != NULL ? "\n" : "", advice != NULL ? advice : "");
 	/* A mark under all of the argument would show nothing. */
 	if (wanted.place.whole != NULL && wanted.place.part.size == strlen(wanted.place.whole))

@@ -195,23 +195,30 @@ side_by_side(
 	return &self->source;
 }
 
-enum holds { HOLDS_NOTHING, HOLDS_ONE_COLUMN, HOLDS_PACKED };
-
-/* A file that cannot be read is reported if it is wanted. */
-static enum holds
+/* Null for a file with no columns, and for one that cannot be read, which is reported if wanted. */
+static struct source *
 look_into(const char *directory, const char *file, const struct request *request)
 {
 	char *path = path_join(directory, file);
 	struct error ignored;
 	struct source *source = input_open(path, request, &ignored);
-	enum holds holds = HOLDS_NOTHING;
 
+	free(path);
 	if (source != NULL && source_survey(source, SURVEY_FIRST, &ignored) &&
 	    source->schema.count > 0)
-		holds = source->is_packed ? HOLDS_PACKED : HOLDS_ONE_COLUMN;
+		return source;
 	source_free(source);
-	free(path);
-	return holds;
+	return NULL;
+}
+
+static bool
+is_packed(const char *directory, const char *file, const struct request *request)
+{
+	struct source *source = look_into(directory, file, request);
+	const bool packed = source != NULL && source->is_packed;
+
+	source_free(source);
+	return packed;
 }
 
 /* Also the directories within, and packed streams by any name. */
@@ -225,7 +232,7 @@ one_after_another(const char *path, const struct listing *present, const struct 
 		char *whole = path_join(path, name);
 
 		if (bytes_ends(bytes_of(name), BYTES(COLDIR_VALUES)) || path_is_directory(whole) ||
-		    (path_is_file(whole) && look_into(path, name, request) == HOLDS_PACKED))
+		    (path_is_file(whole) && is_packed(path, name, request)))
 			listing_add(&paths, bytes_of(whole));
 		free(whole);
 	}
@@ -234,15 +241,30 @@ one_after_another(const char *path, const struct listing *present, const struct 
 	return source;
 }
 
-/* The first file that holds anything decides. */
+static bool
+name_one_column(const struct source *a, const struct source *b)
+{
+	const struct schema_column *column = &a->schema.columns[0];
+
+	return !a->is_text && !b->is_text && column->type != TYPE_ID &&
+	    column_position(column->name) == 0 &&
+	    strcmp(column->name, b->schema.columns[0].name) == 0;
+}
+
+/* Not if the first file that holds anything is packed, or it and the next are of one column. */
 static bool
 are_side_by_side(const char *path, const struct listing *files, const struct request *request)
 {
-	enum holds holds = HOLDS_NOTHING;
+	struct source *seen[2] = { NULL, NULL };
 
-	for (size_t i = 0; i < files->count && holds == HOLDS_NOTHING; i++)
-		holds = look_into(path, files->names[i], request);
-	return files->count > 0 && holds != HOLDS_PACKED;
+	for (size_t i = 0; i < files->count && seen[1] == NULL; i++)
+		if (!bytes_ends(bytes_of(files->names[i]), BYTES(COLDIR_DICTIONARY)))
+			seen[seen[0] != NULL] = look_into(path, files->names[i], request);
+	const bool follow = seen[0] != NULL &&
+	    (seen[0]->is_packed || (seen[1] != NULL && name_one_column(seen[0], seen[1])));
+	source_free(seen[0]);
+	source_free(seen[1]);
+	return files->count > 0 && !follow;
 }
 
 struct source *

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "input/input.h"
+#include "input/text_block.h"
 
 /* A part's block, held by the paste until it is used up, and by each block made from it. */
 struct piece {
@@ -191,6 +192,14 @@ add_slices(struct paste *self, struct part *part, struct block *block, struct er
 	const bool shared = block->rows < from->rows;
 	const uint32_t *rows = shared ? block_row_range(block, part->used, block->rows) : NULL;
 
+	if (part + 1 < self->parts + self->count && part->given.source->is_text &&
+	    from->ncolumns > 1 && part->given.name == NULL &&
+	    block_find(from,
+		text_position_name(&block->arena, part->given.source->schema.nvisible)) != NULL)
+		return fail(error,
+		    "%s: a line has more fields than the first, so they cannot line up with the "
+		    "next input",
+		    part->given.label);
 	if (shared && part->used == 0 && !block_load_all(from, error))
 		return false;
 	for (size_t i = 0; i < from->ncolumns; i++) {

@@ -36,29 +36,13 @@ close_operand(struct operand *operand)
 }
 
 static bool
-check_shares_a_column(
-    const struct schema *before, const struct operand *operand, struct error *error)
-{
-	const struct schema *own = &operand->source->schema;
-
-	for (uint32_t id = 0; id < own->names[0].count; id++)
-		if (dict_find(&before->names[0], own->names[0].values[id]) != DICT_ABSENT)
-			return true;
-	return before->nvisible == 0 || own->nvisible == 0 ||
-	    fail_misuse(error,
-		"%s shares no column with the inputs before it; to put inputs side by side, use "
-		"colpaste",
-		operand->path);
-}
-
-static bool
 survey_operand(
     struct sequence *self, struct operand *operand, enum survey depth, struct error *error)
 {
 	struct source *all = &self->source;
 
 	if (!open_operand(self, operand, error) || !source_survey(operand->source, depth, error) ||
-	    !check_shares_a_column(&all->schema, operand, error))
+	    !schema_check_follows(&all->schema, &operand->source->schema, operand->path, error))
 		return false;
 	const struct source *one = operand->source;
 	schema_add_schema(&all->schema, &one->schema);
@@ -117,7 +101,8 @@ next(struct source *source, struct block *block, struct error *error)
 		if (!open_operand(self, operand, error) ||
 		    (is_unseen &&
 			(!source_survey(operand->source, SURVEY_FIRST, error) ||
-			    !check_shares_a_column(&source->schema, operand, error))))
+			    !schema_check_follows(
+				&source->schema, &operand->source->schema, operand->path, error))))
 			return FLOW_FAILED;
 		const enum flow flow = operand->source->next(operand->source, block, error);
 		if (flow != FLOW_END)

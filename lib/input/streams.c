@@ -10,6 +10,7 @@ struct stream_source {
 	struct source source;
 	const struct request *request;
 	struct stream stream, ahead;
+	struct schema passed; /* of the first block of each stream so far */
 	bool surveyed_one, surveyed_all, started;
 };
 
@@ -61,6 +62,21 @@ may_gain(const struct source *source, const char *name)
 	return !((const struct stream_source *)source)->surveyed_all;
 }
 
+/* Streams that cat joined are held to the same rule as operands. */
+static bool
+check_follows(struct stream_source *self, const struct block *block, struct error *error)
+{
+	struct schema own = { 0 };
+	char *name = memory_printf("%s: a later stream", self->stream.reader->name);
+
+	schema_add_block(&own, block);
+	const bool follows = schema_check_follows(&self->passed, &own, name, error);
+	schema_add_schema(&self->passed, &own);
+	schema_free(&own);
+	free(name);
+	return follows;
+}
+
 static enum flow
 next(struct source *source, struct block *block, struct error *error)
 {
@@ -69,15 +85,18 @@ next(struct source *source, struct block *block, struct error *error)
 	stats.files += !self->started;
 	self->started = true;
 	const enum flow flow = stream_next(&self->stream, block, self->request->hidden, error);
-	if (flow == FLOW_ON)
-		source_lend(source, block);
-	return flow;
+	if (flow != FLOW_ON)
+		return flow;
+	source_lend(source, block);
+	return flow_if(
+	    self->stream.rows_since_start > block->rows || check_follows(self, block, error));
 }
 
 static void
 free_source(struct source *source)
 {
 	reader_close(((struct stream_source *)source)->stream.reader);
+	schema_free(&((struct stream_source *)source)->passed);
 	free(source);
 }
 

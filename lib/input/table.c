@@ -30,6 +30,8 @@ table_to_tabs(struct buffer *out, struct bytes lines, char separator, size_t *ba
 	for (const char *at = lines.data; at < bytes_end(lines); at++) {
 		const bool ends_field = *at == '\n' || (*at == separator && !quoted);
 
+		if (separator == ' ' && *at == ' ' && (at_start || at[1] == ' ' || at[1] == '\n'))
+			continue;
 		if (*at == '\n' && quoted)
 			return false;
 		*bad_line += *at == '\n';

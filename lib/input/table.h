@@ -8,7 +8,9 @@
 void table_tidy_lines(struct buffer *);
 /*
  * Appends tidy lines with tabs for their separators. With a comma or a semicolon, fields may be
- * quoted as in CSV, within their line. On failure, gives the line, counted from 0.
+ * quoted as in CSV, within their line. As in awk, a space
+ * stands for any run of them, and those at the ends of a line for nothing. On failure, gives the
+ * line, counted from 0.
  */
 MUST_USE bool table_to_tabs(struct buffer *, struct bytes lines, char separator, size_t *bad_line);
 

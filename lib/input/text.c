@@ -76,6 +76,10 @@ read_first_line(
 	} while (is_header && line->size == 1);
 	if (!text_split_line(self->request, lines, buffer_bytes(line), arena, &fields, error))
 		return false;
+	if (is_header && fields.count == 1 &&
+	    (bytes_has(buffer_bytes(line), ',') || bytes_has(buffer_bytes(line), ';')))
+		self->source.advice =
+		    "that is one name; if commas or semicolons divide the columns, give -F";
 	if (is_header)
 		return add_header(self, &fields, arena, error);
 	for (size_t i = 0; i < fields.count; i++)

@@ -7,7 +7,7 @@
 struct log_sink {
 	struct sink sink;
 	struct outfile *file;
-	enum log_lines lines;
+	bool only_rejected;
 	bool line_open; /* the last rejected line had no end */
 };
 
@@ -38,7 +38,6 @@ struct template
 
 struct joiner {
 	struct block *block;
-	bool ends_lines;
 	struct dict names;
 	struct spelled **spelled; /* a list for each name */
 	const struct values *shapes;
@@ -105,8 +104,7 @@ compile(struct joiner *joiner, struct bytes shape, struct template *template, st
 		if (!shape_take_piece(&shape, arena, &piece, error))
 			return false;
 		struct strand *strand = &template->strands[template->count++];
-		if (piece.spelling.style == NULL && joiner->ends_lines &&
-		    !bytes_ends(piece.text, BYTES("\n")))
+		if (piece.spelling.style == NULL && !bytes_ends(piece.text, BYTES("\n")))
 			piece.text = with_newline(arena, piece.text);
 		strand->before = piece.text;
 		if (piece.spelling.style == NULL)
@@ -157,11 +155,9 @@ join_rows(const struct joiner *joiner, uint32_t first, uint32_t end)
 }
 
 static bool
-join_block(struct block *block, struct column *shapes, bool ends_lines, struct error *error)
+join_block(struct block *block, struct column *shapes, struct error *error)
 {
-	struct joiner joiner = {
-		.block = block, .ends_lines = ends_lines, .shapes = &shapes->values
-	};
+	struct joiner joiner = { .block = block, .shapes = &shapes->values };
 	uint32_t row = 0;
 
 	if (!block_load(block, shapes, error))
@@ -176,9 +172,17 @@ join_block(struct block *block, struct column *shapes, bool ends_lines, struct e
 	free(joiner.spelled);
 	if (!good)
 		return false;
-	for (size_t i = 0; i < block->nasides; row = block->asides[i++].row) {
-		join_rows(&joiner, row, block->asides[i].row);
-		buffer_add(&block->output, block->asides[i].text);
+	for (size_t i = 0; i < block->nasides; i++) {
+		const struct aside *aside = &block->asides[i];
+
+		join_rows(&joiner, row, aside->row);
+		row = MAX(row, aside->row);
+		buffer_add(&block->output, aside->text);
+		if (aside->kind == ASIDE_FILLER && aside->text.size == 0 && row < block->rows) {
+			join_rows(&joiner, row, row + 1);
+			row++;
+			block->output.size--;
+		}
 	}
 	join_rows(&joiner, row, block->rows);
 	return true;
@@ -195,9 +199,9 @@ prepare(void *sink, struct block *block, struct error *error)
 		    "%s: lacks the hidden column with the lines' shapes, which logsplit writes and "
 		    "-c drops",
 		    block->origin.file != NULL ? block->origin.file : "the input"));
-	return flow_if(self->lines == LOG_REJECTED_LINES ||
+	return flow_if(self->only_rejected ||
 	    join_block(block, shapes != NULL ? shapes : column_new(block, SHAPE_COLUMN, TYPE_TEXT),
-		self->lines == LOG_CHOSEN_LINES, error));
+		error));
 }
 
 static void
@@ -234,7 +238,7 @@ write_block(void *sink, struct block *block, struct error *error)
 {
 	struct log_sink *self = sink;
 
-	if (self->lines == LOG_REJECTED_LINES)
+	if (self->only_rejected)
 		collect_rejected(self, block);
 	(self->file->is_terminal ? show_on_terminal : outfile_write)(
 	    self->file, buffer_bytes(&block->output));
@@ -259,12 +263,12 @@ free_sink(struct sink *sink)
 }
 
 struct sink *
-log_sink(struct outfile *file, enum log_lines lines)
+log_sink(struct outfile *file, bool only_rejected)
 {
 	struct log_sink *self = NEW(struct log_sink);
 
 	self->sink = (struct sink){ NULL, prepare, write_block, commit, free_sink };
 	self->file = file;
-	self->lines = lines;
+	self->only_rejected = only_rejected;
 	return &self->sink;
 }

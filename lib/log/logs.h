@@ -20,14 +20,8 @@ struct log_options {
 /* Takes over the paths; "-" is stdin. Any input that cannot be read fails the run. */
 struct source *log_source(struct listing paths, struct log_options);
 
-enum log_lines {
-	LOG_AS_IT_WAS,
-	LOG_CHOSEN_LINES, /* a last line that had no end gets one, as others may now follow it */
-	LOG_REJECTED_LINES,
-};
-
 /* Takes over the file. */
-struct sink *log_sink(struct outfile *, enum log_lines);
+struct sink *log_sink(struct outfile *, bool only_rejected);
 
 /* For a caller that opens the logs itself, and judges each on its own. */
 struct log_input {

@@ -101,6 +101,9 @@ parse_line(struct parser *parser, struct bytes line, struct bytes content)
 		return row == 0;
 	}
 	set_aside(parser, ASIDE_FILLER, bytes_between(line.data, content.data), row);
+	if (bytes_end(line)[-1] != '\n')
+		APPEND(parser->asides, parser->nasides) =
+		    (struct aside){ row, ASIDE_FILLER, BYTES("") };
 	if (matcher->pattern != parser->pattern && matcher->format->family == FORMAT_PATTERNS)
 		expect_columns(&parser->gather, matcher->pattern, false);
 	parser->pattern = matcher->pattern;

@@ -20,6 +20,7 @@ struct column_target {
 	struct target *values;
 	struct target *dictionary; /* null unless the values are written as ids */
 	struct dict dict;
+	uint32_t nwritten; /* of its values */
 };
 
 struct folder_sink {
@@ -52,6 +53,20 @@ struct additions {
 	struct addition list[];
 };
 
+/* Another run may have written it since this one began. */
+static bool
+is_ours(struct folder_sink *self, const char *name)
+{
+	struct error ignored;
+	bool replacing;
+
+	if (listing_has(&self->old_names, name))
+		return true;
+	listing_free(&self->old_names);
+	return coldir_read_list(self->path, &self->old_names, &replacing, &ignored) &&
+	    listing_has(&self->old_names, name);
+}
+
 /* Takes over the name. */
 static struct target *
 add_target(struct folder_sink *self, char *name, struct error *error)
@@ -64,7 +79,7 @@ add_target(struct folder_sink *self, char *name, struct error *error)
 	const bool exists = lstat(path, &status) == 0;
 	if (!exists && errno != ENOENT) {
 		error_format(error, 1, "%s: %s", path, strerror(errno));
-	} else if (exists && !listing_has(&self->old_names, name)) {
+	} else if (exists && !is_ours(self, name)) {
 		error_format(error, 1,
 		    "%s: is in the way, and was not written with -d; remove it first", path);
 	} else {
@@ -103,6 +118,24 @@ fill_earlier_rows(
 	block_free(block);
 }
 
+/* Other files may hold ids of the dictionary that is there, and old ids never change. */
+static bool
+keep_old_ids(struct column_target *to, struct error *error)
+{
+	const char *path = to->dictionary->file->name;
+
+	if (!path_is_file(path))
+		return true;
+	struct dictfile *old = dictfile_open(path, false, error);
+	if (old == NULL)
+		return false;
+	const struct dict *values = dictfile_values(old);
+	for (uint32_t id = 0; id < values->count; id++)
+		dict_intern(&to->dict, values->values[id]);
+	dictfile_close(old);
+	return true;
+}
+
 static bool
 add_column(struct folder_sink *self, const struct schema_column *column, struct error *error)
 {
@@ -115,7 +148,7 @@ add_column(struct folder_sink *self, const struct schema_column *column, struct 
 	if (to->values != NULL && as_ids)
 		to->dictionary =
 		    add_target(self, coldir_file_name(column->name, COLDIR_DICTIONARY), error);
-	if (to->values == NULL || (as_ids && to->dictionary == NULL))
+	if (to->values == NULL || (as_ids && (to->dictionary == NULL || !keep_old_ids(to, error))))
 		return false;
 	fill_earlier_rows(self, column, to);
 	return true;
@@ -150,7 +183,9 @@ admit(void *sink, struct block *block, struct error *error)
 			continue;
 		if (!block_load(block, column, error))
 			return FLOW_FAILED;
-		const struct column *added = ids_from_values(&to->dict, block, column);
+		ids_from_values(&to->dict, block, column);
+		const struct column *added = dictionary_column(&to->dict, to->nwritten, block);
+		to->nwritten = to->dict.count;
 		additions->list[additions->count++] =
 		    (struct addition){ to->dictionary, added, added->values.count, 0 };
 	}

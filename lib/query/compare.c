@@ -39,12 +39,31 @@ compare_refuse(const struct expr *subject, enum column_type type, struct bytes l
 	    BYTES_SHOWN(literal));
 }
 
+/* What the types allow, but these very columns cannot hold. */
+static bool
+check_sense(const struct expr *subject, const struct expr *constant, struct error *error)
+{
+	const struct literal *literal = &constant->literal;
+	const bool is_column = subject->kind == EXPR_COLUMN;
+	const bool is_class = subject->kind == EXPR_CALL && strcmp(subject->name, "class") == 0;
+
+	if (is_class && literal->origin == LITERAL_BARE && literal->spelled == DOMAIN_NUMBER)
+		return excerpt_fail(constant->place, error,
+		    "%.*s is text such as '5xx', not a number", BYTES_SHOWN(subject->place.part));
+	return !is_column || !literal->is_duration ||
+	    (strcmp(subject->name, "bytes") != 0 && strcmp(subject->name, "status") != 0) ||
+	    excerpt_fail(constant->place, error,
+		"%s is no duration; the units of size are K, M and G", subject->name);
+}
+
 bool
 compare_check_types(const struct expr *comparison, const struct block *block, struct error *error)
 {
 	const struct expr *left = comparison->operands[0], *right = comparison->operands[1];
 	const enum column_type type = expr_type(left, block);
 
+	if (right->kind == EXPR_LITERAL && !check_sense(left, right, error))
+		return false;
 	if (right->kind == EXPR_LITERAL)
 		return right->literal.fits[domain_with_literal(comparison, type)] ||
 		    compare_refuse(left, type, right->literal.written, right->place, error);

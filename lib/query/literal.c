@@ -58,7 +58,8 @@ literal_read(
 	literal.fits[literal.spelled] = true;
 	literal.keys[DOMAIN_ADDRESS] = address_first(literal.address);
 	/* As a time, -2h is two hours ago. */
-	if (unit != NULL && unit->is_duration && text.data[0] == '-') {
+	literal.is_duration = unit != NULL && unit->is_duration;
+	if (literal.is_duration && text.data[0] == '-') {
 		*instant = (struct decimal){ time(NULL), 0 };
 		literal.fits[DOMAIN_TIME] =
 		    decimal_add(instant, *number) && instant_in_range(*instant);

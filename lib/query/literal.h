@@ -19,6 +19,7 @@ struct literal {
 	struct bytes written; /* less its quotes */
 	struct bytes raw; /* with the escapes undone */
 	enum domain spelled; /* what it looks like */
+	bool is_duration; /* a number with a unit of time */
 	bool fits[DOMAIN_COUNT];
 	struct decimal keys[DOMAIN_COUNT]; /* where it fits, but not for bytes */
 	struct address address;

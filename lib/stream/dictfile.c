@@ -209,11 +209,16 @@ dictfile_close(struct dictfile *file)
 	free(file);
 }
 
-struct column *
+const struct dict *
+dictfile_values(const struct dictfile *file)
+{
+	return &file->dict;
+}
+
+void
 ids_from_values(struct dict *dict, struct block *block, struct column *column)
 {
 	struct values *values = &column->values;
-	const uint32_t known = dict->count;
 	uint32_t *ids = ARENA_ARRAY(&block->arena, uint32_t, values->count);
 	int64_t *numbers = ARENA_ARRAY(&block->arena, int64_t, values->count);
 
@@ -228,7 +233,11 @@ ids_from_values(struct dict *dict, struct block *block, struct column *column)
 	column->id_of = column->type != TYPE_ID ? column->type : TYPE_FOREIGN;
 	column->type = TYPE_ID;
 	column->summary = (struct summary){ 0 };
+}
 
+struct column *
+dictionary_column(const struct dict *dict, uint32_t known, struct block *block)
+{
 	struct column *added = column_new(block, VALUE_COLUMN, TYPE_FOREIGN);
 	struct bytes *texts = ARENA_ARRAY(&block->arena, struct bytes, dict->count - known);
 	for (uint32_t id = known; id < dict->count; id++)
@@ -241,9 +250,14 @@ bool
 dictfile_encode(
     struct dictfile *file, struct block *block, struct column *column, struct error *error)
 {
+	if (column->type == TYPE_ID)
+		return fail_misuse(
+		    error, "column '%s' holds ids already; --decode turns them back", column->name);
 	if (!lock_and_catch_up(file, error))
 		return unlock(file, false);
-	const struct column *added = ids_from_values(&file->dict, block, column);
+	const uint32_t known = file->dict.count;
+	ids_from_values(&file->dict, block, column);
+	const struct column *added = dictionary_column(&file->dict, known, block);
 	return unlock(file, added->values.count == 0 || append(file, block, added, error));
 }
 

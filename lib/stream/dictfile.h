@@ -22,7 +22,12 @@ MUST_USE bool dictfile_make_whole(struct dictfile *, struct error *);
 MUST_USE bool dictfile_decode(
     struct dictfile *, struct block *, struct column *, bool may_reread, struct error *);
 
-/* The same encoding with no file. Gives the values that were new, as a column to append to one. */
-struct column *ids_from_values(struct dict *, struct block *, struct column *);
+/* Its values so far, by id. */
+const struct dict *dictfile_values(const struct dictfile *);
+
+/* The same encoding with no file, in two halves. */
+void ids_from_values(struct dict *, struct block *, struct column *);
+/* The values from this id on, as a column to append to a file. */
+struct column *dictionary_column(const struct dict *, uint32_t known, struct block *);
 
 #endif

@@ -124,7 +124,7 @@ encode_lines(
 		size_t size = 0;
 
 		/* Growing by steps would leave holes in the heap as large as the column. */
-		for (; row < rows && size < LINES_MOST_BYTES; row++)
+		for (; row < rows && row - first < BLOCK_ROWS && size < LINES_MOST_BYTES; row++)
 			size += texts[values_code(&column->values, row)].size + 1;
 		lines->size = 0;
 		buffer_reserve(lines, size);

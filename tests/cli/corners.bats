@@ -126,3 +126,73 @@ while at < len(data):
 	/usr/bin/time -o peak -f %M logsplit -j2 --level 1 log | colcount --rows | is "$(wc -l <log)"
 	(($(<peak) < 290000))
 }
+
+@test "a line with no newline never runs into the next, once rows are filtered or moved" {
+	lines 1 | tr -d '\n' >open.log
+	lines 2 >next.log
+	logsplit open.log next.log >both.gz
+	logjoin both.gz | cmp - <(cat open.log next.log)
+	colfilter 'status > 0' both.gz | logjoin | cmp - <(lines 1 2)
+	logsplit next.log open.log | colcat -z -s url | logjoin | cmp - <(lines 1 2)
+}
+
+@test "-d keeps the ids of a dictionary that is there" {
+	lines a b | logsplit -d cols --dict url
+	echo /c | coldict cols/url.dict.gz >other.id.gz
+	lines d b | logsplit -d cols --dict url
+	zcat cols/url.dict.gz | is /a /b /c /d
+	zcat cols/url.id.gz | is 3 1
+	coldict --decode -t cols/url.dict.gz other.id.gz | is /c
+}
+
+@test "ids are neither encoded again nor mixed with values" {
+	lines a | logsplit -c url >values.gz
+	coldict d.gz values.gz >ids.gz
+	refuses 2 'holds ids already' coldict d.gz ids.gz
+	refuses 2 'ids in one input' colcount values.gz ids.gz
+	zcat d.gz | is /a
+}
+
+@test "streams of unlike columns are refused behind cat as they are as operands" {
+	lines a | logsplit -d cols
+	cat cols/status.gz cols/bytes.gz >both.gz
+	refuses 2 'shares no column' colsum both.gz
+}
+
+@test "a directory of streams of the same one column is read in turn" {
+	mkdir days
+	lines a b | logsplit -c bytes -o days/1.gz
+	lines c | logsplit -c bytes -o days/2.gz
+	colsum -c bytes days | is 15
+}
+
+@test "logsplit does not write over its own log" {
+	lines a >a.log
+	refuses 2 'would replace' logsplit -c ip -o a.log a.log
+	cmp a.log <(lines a)
+}
+
+@test "a comparison that the column can never meet is refused" {
+	lines a | logsplit >a.gz
+	refuses 2 'no duration' colfilter 'bytes > 1m' a.gz
+	refuses 2 'not a number' colfilter 'class(status) >= 400' a.gz
+	refuses 2 'put it in quotes' colfilter 'method == GET' a.gz
+}
+
+@test "colfilter needs no condition beside -w" {
+	lines a b | logsplit >a.gz
+	colfilter -t -c url -w 'url == "/b"' a.gz | is /b
+}
+
+@test "a space divides fields as it does in awk" {
+	printf '   3 a\n  12   b \n' >counts
+	colsum -F ' ' -c 1 counts | is 15
+	colcat -F ' ' counts | is '3|a' '12|b'
+}
+
+@test "colpaste refuses fields that would land behind the next input" {
+	rows a 'b|c' >ragged
+	rows 1 2 >next
+	refuses 1 'more fields than the first' colpaste -t ragged next
+	colpaste -t next ragged | is '1|a|' '2|b|c'
+}

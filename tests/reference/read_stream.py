@@ -130,6 +130,7 @@ class Block:
     columns: list[Column] = field(default_factory=list)
     layouts: list[Layout] = field(default_factory=list)
     asides: dict[int, bytes] = field(default_factory=dict)  # by the row that they precede
+    unended: set[int] = field(default_factory=set)  # rows that an empty aside precedes
 
 
 def decode_sorted(data: Bytes, count: int) -> list[bytes]:
@@ -256,7 +257,10 @@ def read_packed(body: Bytes, file: Bytes, is_inflated: bool) -> Block:
     for _ in range(count):
         row += asides.varint()
         require(asides.take(1) in b"rcf", "unknown aside")
-        block.asides[row] = block.asides.get(row, b"") + asides.string()
+        text = asides.string()
+        block.asides[row] = block.asides.get(row, b"") + text
+        if not text:
+            block.unended.add(row)
     for column, layout in zip(block.columns, block.layouts):
         values, codes = decode_list(layout), decode_codes(block, layout)
         column.values = [values[code] for code in codes]
@@ -400,7 +404,8 @@ def as_rows(block: Block) -> Iterator[bytes]:
 def as_log(block: Block) -> Iterator[bytes]:
     for row in range(block.rows):
         yield block.asides.get(row, b"")
-        yield fill_shape({column.name: column.values[row] for column in block.columns})
+        line = fill_shape({column.name: column.values[row] for column in block.columns})
+        yield line if line.endswith(b"\n") or row in block.unended else line + b"\n"
     yield block.asides.get(block.rows, b"")
 
 
