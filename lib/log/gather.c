@@ -92,6 +92,13 @@ has_room(const struct gather *gather, const struct span *spans, size_t nspans)
 	    gather->layout_bytes < MOST_LAYOUT_BYTES;
 }
 
+/* Its place does not tell a copy: an empty one starts where the field before it ends. */
+static bool
+is_piece_from(const struct span *span, const char *at)
+{
+	return !span->field->is_copy && span->text.data >= at;
+}
+
 static void
 add_layout(struct gather *gather, struct bytes line, const struct span *spans, size_t nspans)
 {
@@ -108,7 +115,7 @@ add_layout(struct gather *gather, struct bytes line, const struct span *spans, s
 	for (size_t i = 0; i < nspans; i++) {
 		struct raw_column *column = layout.columns[i] = need_column(gather, spans[i].field);
 
-		if (spans[i].text.data < at)
+		if (!is_piece_from(&spans[i], at))
 			continue;
 		layout.texts[i] = bytes_between(at, spans[i].text.data);
 		at = bytes_end(spans[i].text);
@@ -128,7 +135,7 @@ intern_layout(struct gather *gather, struct bytes line, const struct span *spans
 
 	gather->scratch.size = 0;
 	for (size_t i = 0; i < nspans; i++) {
-		const bool is_piece = spans[i].text.data >= at;
+		const bool is_piece = is_piece_from(&spans[i], at);
 
 		wire_add_varint(&gather->scratch, (uintptr_t)spans[i].field + is_piece);
 		wire_add_string(

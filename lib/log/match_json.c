@@ -162,6 +162,7 @@ copy_if_wanted(struct matcher *matcher, const struct dialect *dialect, const str
 		return NULL;
 	struct field *copy = ARENA_ARRAY(&matcher->json->arena, struct field, 1);
 	*copy = naming_plain_field(dialect, name->own);
+	copy->is_copy = true;
 	return copy;
 }
 

@@ -38,6 +38,7 @@ struct field {
 	const struct time_reading *time; /* for notation_time */
 	enum column_type type;
 	enum part part;
+	bool is_copy; /* of a text that other fields write back */
 };
 
 /* A field as it was logged, and the value that it was read as. */

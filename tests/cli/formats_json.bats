@@ -6,13 +6,6 @@ load helpers
 
 SAMPLES=$BATS_TEST_DIRNAME/samples
 
-# json COLUMNS LINE...: the lines come back, and these columns of them are printed.
-json() {
-	printf '%s\n' "${@:2}" >log
-	round_trip log
-	logsplit --strict -t -c "$1" log
-}
-
 @test "nginx's JSON from a template" {
 	json status,agent,upstream '{"status":"200","ua":"caf\xC3\xA9","upstream":-}' | is '200|café|'
 	json status,a,b '{"status":000,"a":,"b":0.1, 0.2 : -}' | is '000||0.1, 0.2 : -'

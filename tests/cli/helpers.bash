@@ -176,3 +176,10 @@ on_terminal() {
 sys.exit(os.waitstatus_to_exitcode(pty.spawn(["bash", "-o", "pipefail", "-c", sys.argv[1]])))' \
 		"$1" </dev/null | sed 's/\r$//'
 }
+
+# json COLUMNS LINE...: the lines come back, and these columns of them are printed.
+json() {
+	printf '%s\n' "${@:2}" >log
+	round_trip log
+	logsplit --strict -t -c "$1" log
+}
