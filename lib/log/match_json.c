@@ -9,8 +9,8 @@ struct json_step {
 	enum json_type type;
 	enum cut cut;
 	uint32_t level;
-	bool is_checked; /* it has a notation or a refusal that the value must meet */
-	const struct field *fields, *refused;
+	const struct trial *trials;
+	const struct field *fields;
 	const struct field *copy; /* may be null; under the key's own name, which was asked for */
 };
 
@@ -47,13 +47,14 @@ match_json_free(struct json_matcher *json)
 }
 
 static inline bool
-meets_checks(struct matcher *matcher, const struct json_step *step, struct bytes value)
+fares_alike(struct matcher *matcher, const struct trial *trial, struct bytes value)
 {
-	if (value.size == 0)
-		return step->refused == NULL;
-	return (step->refused == NULL || !step->refused->notation->accepts(step->refused, value)) &&
-	    (step->fields->notation->accepts == NULL ||
-		matcher_accepts(matcher, step->fields, value));
+	for (; trial != NULL; trial = trial->next)
+		if (trial->suited !=
+		    (value.size > 1 ? matcher_accepts(matcher, &trial->field, value)
+				    : naming_suits(&trial->field, value)))
+			return false;
+	return true;
 }
 
 static inline const char *
@@ -85,8 +86,7 @@ match_layout(struct matcher *matcher, const struct json_layout *layout, struct b
 			return false;
 		const char *start = at + step->before.size;
 		at = value_end(matcher, step, start, end);
-		if (at == NULL ||
-		    (step->is_checked && !meets_checks(matcher, step, bytes_between(start, at))))
+		if (at == NULL || !fares_alike(matcher, step->trials, bytes_between(start, at)))
 			return false;
 		if (step->cut == CUT_NONE)
 			cutter_add(&cutter, step->fields, start, at);
@@ -186,9 +186,8 @@ new_layout(struct matcher *matcher, bool has_header, struct bytes object)
 			member++;
 		layout->steps[i] =
 		    (struct json_step){ arena_copy(arena, bytes_between(at, member->value.data)),
-			    member->type, name->cut, member->level,
-			    name->refused != NULL || name->fields->notation->accepts != NULL,
-			    name->fields, name->refused, copy_if_wanted(matcher, &dialect, name) };
+			    member->type, name->cut, member->level, name->trials, name->fields,
+			    copy_if_wanted(matcher, &dialect, name) };
 		at = bytes_end(member->value);
 	}
 	layout->tail = arena_copy(arena, bytes_between(at, bytes_end(object)));

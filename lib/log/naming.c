@@ -174,18 +174,26 @@ settle(struct namer *namer, struct name *name, enum kind kind, const char *colum
 	name->fields[0].column = column;
 }
 
+bool
+naming_suits(const struct field *field, struct bytes value)
+{
+	/* Half a time is none, and the other half would be in no column. */
+	if (value.size == 0 || bytes_is(value, "-"))
+		return field->part != PART_DATE && field->part != PART_CLOCK;
+	return field->notation->accepts(field, value);
+}
+
 static bool
 suits(struct namer *namer, struct name *name, enum kind kind)
 {
 	const struct field field = field_of_kind(namer->dialect, name, kind);
 
-	if (!namer->dialect->is_json || field.notation->accepts == NULL || name->value.size == 0 ||
-	    field.notation->accepts(&field, name->value))
+	if (!namer->dialect->is_json || field.notation->accepts == NULL)
 		return true;
-	struct field *refused = ARENA_ARRAY(namer->arena, struct field, 1);
-	*refused = field;
-	name->refused = refused;
-	return false;
+	struct trial *trial = ARENA_ARRAY(namer->arena, struct trial, 1);
+	*trial = (struct trial){ field, naming_suits(&field, name->value), name->trials };
+	name->trials = trial;
+	return trial->suited;
 }
 
 static bool
@@ -301,8 +309,10 @@ settle_own(struct namer *namer, struct name *name, const struct meaning *meaning
 	enum kind kind = name->kind;
 
 	/* Whatever is called time is an instant, or --since and a store would stumble. */
-	if (strcmp(own, "time") == 0 && !is_taken(namer, own))
+	if (strcmp(own, "time") == 0) {
 		own = "time_text";
+		meaning = NULL;
+	}
 	if (kind == KIND_UNSAID || kind == KIND_MARKED_QUERY)
 		kind = KIND_ANY;
 	if (meaning != NULL && name->kind == KIND_UNSAID) {

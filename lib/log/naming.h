@@ -20,6 +20,13 @@ struct dialect {
 	bool is_json;
 };
 
+/* A meaning that was tried on a value. A naming holds for any values that fare the same. */
+struct trial {
+	struct field field;
+	bool suited;
+	const struct trial *next;
+};
+
 struct name {
 	struct bytes text;
 	/* Of a variable that the vocabulary does not settle. Then the name is the column's. */
@@ -32,11 +39,13 @@ struct name {
 	/* What naming_assign finds, with the kind. */
 	enum cut cut;
 	struct field *fields; /* as many as the cut has */
-	const struct field *refused; /* may be null: the meaning that the value did not suit */
+	const struct trial *trials; /* may be null */
 	const char *own; /* null if that is its column, or is some other's */
 };
 
 void naming_assign(struct arena *, const struct dialect *, struct name *, size_t count);
+/* For a field whose notation does not accept just anything. */
+bool naming_suits(const struct field *, struct bytes value);
 /* For a column that holds whatever was logged. */
 struct field naming_plain_field(const struct dialect *, const char *column);
 
