@@ -253,9 +253,12 @@ settle_common(struct namer *namer, struct name *name, const struct meaning *mean
 	    !suits(namer, name, kind))
 		return;
 	settle(namer, name, kind, take(namer, meaning->column));
-	if (query != NULL)
-		settle(namer, query, query->kind == KIND_MARKED_QUERY ? query->kind : KIND_QUERY,
-		    "url");
+	if (query == NULL)
+		return;
+	/* Programs differ on whether a query has its question mark; W3C logs never have it. */
+	const bool may_have_mark = query->kind == KIND_MARKED_QUERY ||
+	    (namer->dialect->is_json && namer->dialect->vendor == VENDOR_NONE);
+	settle(namer, query, may_have_mark ? KIND_MARKED_QUERY : KIND_QUERY, "url");
 }
 
 static void

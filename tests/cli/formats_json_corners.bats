@@ -22,3 +22,9 @@ load helpers
 		'{"date":"2024-03-05","time":"10:00:00"}' '{"date":null,"time":"10:00:00"}' |
 		is '2024-03-05T00:00:00Z|n/a' '2024-03-05T10:00:00Z|' '|10:00:00'
 }
+
+@test "a query may have its question mark" {
+	json url '{"path":"/a","query":"?x=1"}' '{"path":"/a","query":"x=1"}' \
+		'{"path":"/a?x=1","query":"?x=1"}' '{"path":"/a","query":"?"}' |
+		is '/a?x=1' '/a?x=1' '/a?x=1' /a
+}
