@@ -35,6 +35,8 @@ number_notation(enum kind kind, enum vendor vendor)
 		return &notation_microseconds;
 	case KIND_NANOSECONDS:
 		return &notation_nanoseconds;
+	case KIND_WITH_UNIT:
+		return &notation_with_unit;
 	case KIND_TIME_TAKEN:
 		return vendor == VENDOR_IIS ? &notation_milliseconds : &notation_seconds;
 	default:
@@ -224,13 +226,12 @@ find_open(const struct namer *namer, enum kind kind)
 }
 
 static void
-settle_date_and_clock(struct namer *namer)
+settle_date_and_clock(struct namer *namer, struct name *clock)
 {
-	struct name *date = find_open(namer, KIND_DATE), *clock = find_open(namer, KIND_TIME);
+	struct name *date = find_open(namer, KIND_DATE);
 
-	if (date == NULL || clock == NULL || is_taken(namer, "time") ||
-	    clock->text.size != strlen("time") || !suits(namer, date, KIND_DATE) ||
-	    !suits(namer, clock, KIND_CLOCK))
+	if (date == NULL || clock->is_array || is_taken(namer, "time") ||
+	    !suits(namer, date, KIND_DATE) || !suits(namer, clock, KIND_CLOCK))
 		return;
 	settle(namer, date, KIND_DATE, take(namer, "time"));
 	settle(namer, clock, KIND_CLOCK, "time");
@@ -245,6 +246,9 @@ settle_common(struct namer *namer, struct name *name, const struct meaning *mean
 
 	if (kind == KIND_STEM && query == NULL)
 		kind = KIND_URL;
+	/* Caddy means seconds, and so does whoever gives a field of their own format this name. */
+	if (kind == KIND_WITH_UNIT && (!namer->dialect->is_json || has_any(namer, CADDY_WITNESS)))
+		kind = KIND_NUMBER;
 	if (kind == KIND_DATE || kind == KIND_START)
 		kind = KIND_TIME;
 	if (name->kind == KIND_COMMON_TIME || name->kind == KIND_WITH_PORT)
@@ -284,6 +288,7 @@ static void
 settle_known(struct namer *namer)
 {
 	uint64_t *keys = ARENA_ARRAY(namer->arena, uint64_t, namer->count);
+	const struct meaning *of_clock = vocabulary_find(namer->dialect->vocabulary, BYTES("time"));
 	const struct name *start = NULL;
 	size_t count = 0;
 
@@ -291,11 +296,12 @@ settle_known(struct namer *namer)
 		if (namer->meanings[i] != NULL)
 			keys[count++] = (uint64_t)namer->meanings[i]->rank << 32 | i;
 	qsort(keys, count, sizeof(*keys), compare_keys);
-	settle_date_and_clock(namer);
 	for (size_t i = 0; i < count; i++) {
 		struct name *name = &namer->names[(uint32_t)keys[i]];
 		const struct meaning *meaning = namer->meanings[(uint32_t)keys[i]];
 
+		if (meaning == of_clock)
+			settle_date_and_clock(namer, name);
 		if (name->fields == NULL)
 			settle_common(namer, name, meaning);
 		if (name->fields != NULL && meaning->kind == KIND_START)
@@ -305,15 +311,23 @@ settle_known(struct namer *namer)
 		settle_end(namer, start);
 }
 
+/* Whatever is called time is an instant, and duration seconds. Null for any other name. */
+static const char *
+stand_in(const char *own)
+{
+	return strcmp(own, "time") == 0    ? "time_text"
+	    : strcmp(own, "duration") == 0 ? "duration_raw"
+					   : NULL;
+}
+
 static void
 settle_own(struct namer *namer, struct name *name, const struct meaning *meaning)
 {
-	const char *own = own_name(namer, name);
+	const char *own = own_name(namer, name), *other = stand_in(own);
 	enum kind kind = name->kind;
 
-	/* Whatever is called time is an instant, or --since and a store would stumble. */
-	if (strcmp(own, "time") == 0) {
-		own = "time_text";
+	if (other != NULL) {
+		own = other;
 		meaning = NULL;
 	}
 	if (kind == KIND_UNSAID || kind == KIND_MARKED_QUERY)
@@ -394,7 +408,7 @@ naming_assign(struct arena *arena, const struct dialect *dialect, struct name *n
 	for (size_t i = 0; dialect->is_json && i < count; i++) {
 		const char *own = namer.meanings[i] != NULL ? own_name(&namer, &names[i]) : "file";
 
-		if (!is_taken(&namer, own) && strcmp(own, "time") != 0)
+		if (!is_taken(&namer, own) && stand_in(own) == NULL)
 			names[i].own = take(&namer, own);
 	}
 	dict_free(&namer.taken);

@@ -85,6 +85,8 @@ extern const struct notation notation_status, notation_size;
 /* Measures, in which -1 is nothing. A unit may follow, and overrules the notation's. */
 extern const struct notation notation_seconds, notation_milliseconds, notation_microseconds,
     notation_nanoseconds;
+/* A measure that must have its unit. */
+extern const struct notation notation_with_unit;
 /* The first is only 05/Mar/2024:10:00:00 +0000. */
 extern const struct notation notation_common_time, notation_time;
 

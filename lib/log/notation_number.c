@@ -96,6 +96,12 @@ is_measure(const struct field *field, struct bytes text)
 	return is_nothing(text) || read_measure(field, text, &is_plain).scale >= 0;
 }
 
+static bool
+is_measure_with_unit(const struct field *field, struct bytes text)
+{
+	return unit_of(text).size > 0 && is_measure(field, text);
+}
+
 bool
 value_as_printed(const struct values *values, uint32_t code, struct decimal *number)
 {
@@ -164,13 +170,14 @@ const struct notation notation_size = {
 	.is_plain_in_all = true,
 };
 
-#define MEASURE(unit_places)                                                                       \
+#define MEASURE(test, unit_places)                                                                 \
 	{                                                                                          \
-		.expected = "a number", .accepts = is_measure, .read_number = read_measure,        \
+		.expected = "a number", .accepts = (test), .read_number = read_measure,            \
 		.styles = { &style_raw, &style_scaled, &style_bare }, .places = (unit_places)      \
 	}
 
-const struct notation notation_seconds = MEASURE(0);
-const struct notation notation_milliseconds = MEASURE(3);
-const struct notation notation_microseconds = MEASURE(6);
-const struct notation notation_nanoseconds = MEASURE(9);
+const struct notation notation_seconds = MEASURE(is_measure, 0);
+const struct notation notation_milliseconds = MEASURE(is_measure, 3);
+const struct notation notation_microseconds = MEASURE(is_measure, 6);
+const struct notation notation_nanoseconds = MEASURE(is_measure, 9);
+const struct notation notation_with_unit = MEASURE(is_measure_with_unit, 0);

@@ -139,18 +139,25 @@ notation_time_size(const struct field *field, struct bytes text)
 	return scan_time(field, text, false, &time);
 }
 
-/* Seconds or their thousandths and so on, whichever lands between 1973 and the year 5138. */
+/*
+ * Seconds or their thousandths and so on, whichever lands between 1989 and 2160. A wider span would
+ * take in counts, and dates such as 20240305100000.
+ */
 static struct decimal
 read_epoch(struct bytes text)
 {
+	const struct decimal first = { 600000000, 0 }, last = { 6000000000, 0 };
 	struct decimal instant;
 
-	if (!decimal_parse(text, &instant) || instant.scale > 2 * INSTANT_MOST_DIGITS ||
-	    decimal_compare(instant, (struct decimal){ powers_of_ten[8], 0 }) < 0)
+	if (!decimal_parse(text, &instant) || instant.scale > 2 * INSTANT_MOST_DIGITS)
 		return DECIMAL_MISSING;
-	for (int i = 0;
-	     i < 3 && decimal_compare(instant, (struct decimal){ powers_of_ten[11], 0 }) >= 0; i++)
+	for (int i = 0; decimal_compare(instant, last) >= 0; i++) {
+		if (i == 3)
+			return DECIMAL_MISSING;
 		instant.scale += 3;
+	}
+	if (decimal_compare(instant, first) < 0)
+		return DECIMAL_MISSING;
 	return decimal_rescale(&instant, MIN(instant.scale, INSTANT_MOST_DIGITS)) &&
 		instant_in_range(instant)
 	    ? instant

@@ -11,7 +11,7 @@ static const struct {
 	enum kind kind;
 	const char *names, *witness;
 } entries[] = {
-	{ "time", KIND_TIME, "StartUTC StartLocal", NULL },
+	{ "time", KIND_TIME, "StartUTC StartLocal @timestamp", NULL },
 	{ "time", KIND_TIME, "time timestampms timestamp ts timeiso8601 timelocal =msec", NULL },
 	{ "time", KIND_TIME, "datetime eventtime", NULL },
 	{ "time", KIND_START, "edgestarttimestamp", NULL },
@@ -28,9 +28,10 @@ static const struct {
 	    NULL },
 	{ "user", KIND_USER, "user remoteuser csusername clientusername username authuser auth",
 	    NULL },
+	/* Beside the first few, a plain host is the machine that wrote or shipped the line. */
 	{ "host", KIND_HOST,
-	    "host xhostheader httphost requesthost clientrequesthost cshost urldomain "
-	    "destinationdomain vhost virtualhost authority servername",
+	    "xhostheader requesthost clientrequesthost urldomain destinationdomain vhost "
+	    "virtualhost host httphost cshost authority servername",
 	    NULL },
 	{ "method", KIND_TEXT,
 	    "method requestmethod csmethod clientrequestmethod httprequestmethod "
@@ -57,7 +58,7 @@ static const struct {
 	    "edgeresponsebodybytes httprequestresponsesize httpresponsebodybytes "
 	    "httpresponsebytes bytessent responsesize responsebytes respbytes sentbytes",
 	    NULL },
-	{ "bytes", KIND_SIZE, "=size", "request.uri" },
+	{ "bytes", KIND_SIZE, "=size", CADDY_WITNESS },
 	{ "referer", KIND_TEXT,
 	    "referer referrer httpreferer httpreferrer csreferer csreferrer requestheadersreferer "
 	    "requestreferer clientrequestreferer httprequestreferer httprequestreferrer",
@@ -76,7 +77,8 @@ static const struct {
 	    "durationms durationmsec durationmillis latencyms responsetimems requesttimems "
 	    "timetakenms elapsedms",
 	    NULL },
-	{ "duration", KIND_NUMBER, "duration_s durationsec durationseconds =duration", NULL },
+	{ "duration", KIND_NUMBER, "duration_s durationsec durationseconds", NULL },
+	{ "duration", KIND_WITH_UNIT, "=duration", NULL },
 	{ "duration", KIND_NANOSECONDS, "Duration",
 	    "DownstreamStatus RequestPath StartUTC ClientHost" },
 	{ "duration", KIND_TIME_TAKEN, "time-taken", NULL },

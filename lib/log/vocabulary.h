@@ -30,6 +30,7 @@ enum kind {
 	KIND_MICROSECONDS = 'x',
 	KIND_NANOSECONDS = 'N',
 	KIND_TIME_TAKEN = 'w', /* in the unit of the dialect */
+	KIND_WITH_UNIT = 'W', /* as in 6.31ms */
 	KIND_STAGE = 'g',
 	KIND_TIME = 'T',
 	KIND_COMMON_TIME = 'C',
@@ -39,6 +40,8 @@ enum kind {
 	KIND_START = 'B',
 	KIND_END = 'E',
 };
+
+#define CADDY_WITNESS "request.uri"
 
 struct meaning {
 	const char *column; /* null if the field keeps its own name */

@@ -28,3 +28,23 @@ load helpers
 		'{"path":"/a?x=1","query":"?x=1"}' '{"path":"/a","query":"?"}' |
 		is '/a?x=1' '/a?x=1' '/a?x=1' /a
 }
+
+@test "a duration of unknown unit is not the common column" {
+	json duration,duration_raw '{"duration":250}' '{"duration":"250ms"}' \
+		'{"duration":250,"request_time":0.25}' '{"request":{"uri":"/"},"duration":2}' |
+		is '|250' '0.25|' '0.25|250' '2|'
+	rows '{"duration":250}' >log
+	refuses 2 duration_raw logsplit -c duration log
+	logsplit -t -c duration=duration_raw log | is 250
+}
+
+@test "weak names and numbers that are no time take no common column" {
+	json time,time_text '{"time":1709000000,"@timestamp":"2024-03-05T10:00:00Z"}' \
+		'{"time":250000000}' | is '2024-03-05T10:00:00Z|1709000000' '|250000000'
+	json time,timestamp '{"ts":1709632800}' '{"timestamp":202403051000}' \
+		'{"timestamp":"20240305100000"}' |
+		is '2024-03-05T10:00:00Z|' '|202403051000' '|20240305100000'
+	tail -n 1 log | logsplit -t -c time --time-format %Y%m%d%H%M%S | is 2024-03-05T10:00:00Z
+	json host,host_2 '{"host":"filebeat-7","url":{"domain":"shop.example"}}' |
+		is 'shop.example|filebeat-7'
+}
