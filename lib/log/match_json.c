@@ -117,6 +117,25 @@ put_key(char *to, const char *limit, const struct json_member *members, int32_t 
 	return member->key.size <= (size_t)(limit - to) ? text_undo_json(to, member->key) : NULL;
 }
 
+/* One key proves nothing, and a vendor changes how all the others are read. */
+static void
+find_vendor(struct dialect *dialect, const struct name *names, size_t count)
+{
+	size_t of_iis = 0, of_cloudfront = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		of_iis += vocabulary_vendor(names[i].text) == VENDOR_IIS;
+		of_cloudfront += vocabulary_is_cloudfront(names[i].text);
+	}
+	if (of_iis + of_cloudfront < 2)
+		return;
+	dialect->vendor = of_iis > 0 ? VENDOR_IIS : VENDOR_CLOUDFRONT;
+	if (of_iis == 0) {
+		dialect->texts = &notation_percent;
+		dialect->time = &time_in_utc;
+	}
+}
+
 static struct name *
 name_members(struct matcher *matcher, struct dialect *dialect, bool has_header, size_t *count)
 {
@@ -140,14 +159,10 @@ name_members(struct matcher *matcher, struct dialect *dialect, bool has_header, 
 		names[*count] = (struct name){ .text = arena_keep(&json->arena, end),
 			.value = members[i].value,
 			.is_array = members[i].type == JSON_ARRAY };
-		dialect->vendor = MAX(dialect->vendor, vocabulary_vendor(names[*count].text));
 		++*count;
 	}
 	names[*count] = (struct name){ .text = BYTES("syslog"), .kind = KIND_SYSLOG };
-	if (dialect->vendor == VENDOR_W3C || dialect->vendor == VENDOR_CLOUDFRONT) {
-		dialect->texts = &notation_percent;
-		dialect->time = &time_in_utc;
-	}
+	find_vendor(dialect, names, *count);
 	naming_assign(&json->arena, dialect, names, *count + has_header);
 	return names;
 }

@@ -193,6 +193,18 @@ vocabulary_vendor(struct bytes name)
 	    : VENDOR_NONE;
 }
 
+bool
+vocabulary_is_cloudfront(struct bytes name)
+{
+	return find_word("c-ip c-port c-country cs-method cs-uri-stem cs-uri-query cs-bytes "
+			 "cs-protocol cs-protocol-version cs(Host) cs(Referer) cs(User-Agent) "
+			 "cs(Cookie) sc-status sc-bytes sc-content-type sc-content-len time-taken "
+			 "time-to-first-byte x-host-header x-edge-location x-edge-request-id "
+			 "x-edge-result-type x-edge-response-result-type "
+			 "x-edge-detailed-result-type fle-status timestamp(ms) DistributionId",
+		   name, true) != SIZE_MAX;
+}
+
 size_t
 vocabulary_column_place(const char *column)
 {

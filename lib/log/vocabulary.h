@@ -66,6 +66,8 @@ const struct meaning *vocabulary_find(const struct vocabulary *, struct bytes na
 enum vendor { VENDOR_NONE, VENDOR_W3C, VENDOR_CLOUDFRONT, VENDOR_IIS };
 
 enum vendor vocabulary_vendor(struct bytes name);
+/* Whether it is all of a name that CloudFront writes, and that other JSON is unlikely to have. */
+bool vocabulary_is_cloudfront(struct bytes name);
 /* Where a column stands among the common ones; the same for all others, and after them. */
 size_t vocabulary_column_place(const char *column);
 

@@ -48,3 +48,11 @@ load helpers
 	json host,host_2 '{"host":"filebeat-7","url":{"domain":"shop.example"}}' |
 		is 'shop.example|filebeat-7'
 }
+
+@test "one key does not make a line CloudFront's" {
+	local key
+	for key in x-edge-id fle-x c-ip c-ipx x-edge-location; do
+		echo "{\"$key\":1,\"x-edge-b\":2,\"url\":\"/a%20b\",\"myKey\":3,\"time\":\"2024-03-05 10:00\"}"
+	done | logsplit -t -c url,myKey,time --input-tz +01:00 | uniq | is '/a%20b|3|2024-03-05T09:00:00Z'
+	json url '{"c-ip":"192.0.2.1","cs-uri-stem":"/a%20b"}' | is '/a b'
+}
