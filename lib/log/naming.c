@@ -336,7 +336,9 @@ settle_own(struct namer *namer, struct name *name, const struct meaning *meaning
 		/* A request that lost the URL to another name may still give the method. */
 		if (meaning->kind == KIND_REQUEST && !is_taken(namer, "method"))
 			kind = KIND_REQUEST;
-		if (meaning->kind == KIND_TIME && !namer->dialect->is_json)
+		if (meaning->kind == KIND_TIME &&
+		    (!namer->dialect->is_json || namer->dialect->vendor != VENDOR_NONE) &&
+		    suits(namer, name, KIND_TIME))
 			kind = KIND_TIME;
 		if (meaning->kind == KIND_LIST || meaning->kind == KIND_ADDRESS)
 			kind = KIND_LIST;

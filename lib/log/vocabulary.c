@@ -11,7 +11,7 @@ static const struct {
 	enum kind kind;
 	const char *names, *witness;
 } entries[] = {
-	{ "time", KIND_TIME, "StartUTC StartLocal @timestamp", NULL },
+	{ "time", KIND_TIME, "StartUTC StartLocal @timestamp timestamp(ms)", NULL },
 	{ "time", KIND_TIME, "time timestampms timestamp ts timeiso8601 timelocal =msec", NULL },
 	{ "time", KIND_TIME, "datetime eventtime", NULL },
 	{ "time", KIND_START, "edgestarttimestamp", NULL },

@@ -56,3 +56,12 @@ load helpers
 	done | logsplit -t -c url,myKey,time --input-tz +01:00 | uniq | is '/a%20b|3|2024-03-05T09:00:00Z'
 	json url '{"c-ip":"192.0.2.1","cs-uri-stem":"/a%20b"}' | is '/a b'
 }
+
+@test "CloudFront's timestamps are the same from W3C and from JSON" {
+	rows '#Fields: timestamp(ms) timestamp date time c-ip x-edge-location' \
+		'1709632800123|1709632800|2024-03-05|10:00:00|192.0.2.1|FRA' >w3c
+	round_trip w3c
+	json time,timestamp '{"timestamp(ms)":"1709632800123","timestamp":"1709632800","date":"2024-03-05","time":"10:00:00","c-ip":"192.0.2.1","x-edge-location":"FRA"}' |
+		is '2024-03-05T10:00:00.123Z|2024-03-05T10:00:00Z'
+	diff <(logsplit -tH <w3c) <(logsplit -tH <log)
+}
