@@ -15,6 +15,7 @@ cli_log_options(const struct cli *cli)
 		.catalog = catalog_new(formats, &error),
 		.strict = cli_option(cli, OPTION_STRICT) != NULL,
 		.keep_going = cli_option(cli, OPTION_KEEP_GOING) != NULL,
+		.is_narrowed = cli_option(cli, OPTION_COLUMNS) != NULL,
 		.live = cli_option(cli, OPTION_LIVE) != NULL,
 		.block_lines = BLOCK_ROWS,
 	};

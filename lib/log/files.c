@@ -128,9 +128,10 @@ judge_block(void *context, struct block *block, struct error *error)
 	for (size_t i = 0; i < count; i++)
 		if (!judge_part(self, &parts[i], error))
 			return FLOW_FAILED;
-	schema_add_block(&self->columns, block);
+	if (!self->options.is_narrowed)
+		schema_add_block(&self->columns, block);
 	return flow_if(self->columns.nvisible <= BLOCK_MOST_COLUMNS ||
-	    fail(error, "the logs have " TOO_MANY_COLUMNS));
+	    fail(error, "the logs have " TOO_MANY_COLUMNS ", or choose columns with -c"));
 }
 
 static bool

@@ -151,9 +151,10 @@ take_members(struct scanner *scanner, int32_t parent, uint32_t level)
 		if ((expected = take_value(scanner, &member)) != NULL)
 			return expected;
 		scanner->nvalues += member.type != JSON_OBJECT;
-		if (scanner->nvalues > BLOCK_MOST_COLUMNS ||
+		/* One column is for the file. */
+		if (scanner->nvalues >= BLOCK_MOST_COLUMNS ||
 		    place > JSON_MOST_LEVELS * BLOCK_MOST_COLUMNS)
-			return "no more than 4096 keys";
+			return "no more than 4095 keys, which with file are 4096 columns";
 		buffer_add(
 		    scanner->members, (struct bytes){ (const char *)&member, sizeof(member) });
 		if (member.type == JSON_OBJECT &&

@@ -13,6 +13,7 @@ struct log_options {
 	struct catalog *catalog; /* borrowed, by one source at a time */
 	bool strict; /* any rejected line fails the run, not only most of them */
 	bool keep_going; /* none does */
+	bool is_narrowed; /* only chosen columns go on, so the logs may have any number */
 	bool live; /* send rows on when the input pauses */
 	uint32_t block_lines; /* the most in a block */
 };

@@ -2,6 +2,10 @@
  * JSON lines. A layout is an object less its values, with the columns that its keys were given.
  * Most lines have the layout of the line before, and are matched against it without parsing.
  */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/hash.h"
 #include "log/json.h"
 
 struct json_step {
@@ -102,19 +106,43 @@ match_layout(struct matcher *matcher, const struct json_layout *layout, struct b
 	return bytes_equal(bytes_between(at, end), layout->tail);
 }
 
-/* An Elasticsearch export has the document under _source. Gives null if the name is too long. */
+/* Visitors choose the names of headers, so a long one must not cost the line. */
 static char *
-put_key(char *to, const char *limit, const struct json_member *members, int32_t place)
+shorten(char *start, char *end)
 {
-	const struct json_member *member = &members[place];
-	const struct json_member *parent = member->parent >= 0 ? &members[member->parent] : NULL;
+	enum { HASH_BYTES = sizeof("_0123456789abcdef") - 1 };
 
-	if (parent != NULL && (parent->parent >= 0 || !bytes_is(parent->key, "_source"))) {
-		if ((to = put_key(to, limit, members, member->parent)) == NULL || to == limit)
-			return NULL;
-		*to++ = '.';
+	if (end - start <= MOST_NAME_BYTES)
+		return end;
+	const uint64_t hash = hash_stable(bytes_between(start, end));
+	end = start + MOST_NAME_BYTES - HASH_BYTES;
+	/* Not within a character. */
+	for (int i = 0; i < 3 && (*end & 0xc0) == 0x80; i++)
+		end--;
+	return end + sprintf(end, "_%016" PRIx64, hash);
+}
+
+/* The dotted key of each member. An Elasticsearch export has the document under _source. */
+static const struct bytes *
+join_keys(struct arena *arena, const struct json_member *members, size_t count)
+{
+	struct bytes *keys = ARENA_ARRAY(arena, struct bytes, count);
+
+	for (size_t i = 0; i < count; i++) {
+		const int32_t parent = members[i].parent;
+		const struct bytes key = members[i].key;
+		char *start = arena_reserve(arena, MOST_NAME_BYTES + 1 + key.size), *to = start;
+
+		if (parent >= 0 &&
+		    (members[parent].parent >= 0 || !bytes_is(members[parent].key, "_source"))) {
+			to = mempcpy(to, keys[parent].data, keys[parent].size);
+			*to++ = '.';
+		}
+		to = bytes_has(key, '\\') ? text_undo_json(to, key)
+					  : mempcpy(to, key.data, key.size);
+		keys[i] = arena_keep(arena, shorten(start, to));
 	}
-	return member->key.size <= (size_t)(limit - to) ? text_undo_json(to, member->key) : NULL;
+	return keys;
 }
 
 /* One key proves nothing, and a vendor changes how all the others are read. */
@@ -142,21 +170,13 @@ name_members(struct matcher *matcher, struct dialect *dialect, bool has_header, 
 	struct json_matcher *json = matcher->json;
 	const struct json_member *members = (const void *)json->members.data;
 	const size_t nmembers = json->members.size / sizeof(*members);
+	const struct bytes *keys = join_keys(&json->arena, members, nmembers);
 	struct name *names = memory_zeroed(nmembers + 1, sizeof(*names));
 
 	for (size_t i = 0; i < nmembers; i++) {
 		if (members[i].type == JSON_OBJECT)
 			continue;
-		char *to = arena_reserve(&json->arena, MOST_NAME_BYTES);
-		const char *end = put_key(to, to + MOST_NAME_BYTES, members, (int32_t)i);
-		if (end == NULL) {
-			matcher->expected =
-			    "keys of no more than 240 bytes, with those around them";
-			matcher->failed_at = 0;
-			free(names);
-			return NULL;
-		}
-		names[*count] = (struct name){ .text = arena_keep(&json->arena, end),
+		names[*count] = (struct name){ .text = keys[i],
 			.value = members[i].value,
 			.is_array = members[i].type == JSON_ARRAY };
 		++*count;
@@ -191,8 +211,6 @@ new_layout(struct matcher *matcher, bool has_header, struct bytes object)
 	struct name *names = name_members(matcher, &dialect, has_header, &layout->count);
 	const char *at = object.data;
 
-	if (names == NULL)
-		return NULL;
 	layout->steps = ARENA_ARRAY(arena, struct json_step, layout->count);
 	for (size_t i = 0; i < layout->count; i++, member++) {
 		const struct name *name = &names[i];
@@ -282,8 +300,7 @@ match_json(struct matcher *matcher, struct bytes line)
 	for (size_t tried = 0; layout != NULL && !match_layout(matcher, layout, header, object);)
 		layout = ++tried < MOST_ALTERNATIVES ? layout->next : NULL;
 	if (layout == NULL) {
-		if ((layout = new_layout(matcher, header.size > 0, object)) == NULL)
-			return false;
+		layout = new_layout(matcher, header.size > 0, object);
 		layout->next = *known;
 		*known = layout;
 		if (!match_layout(matcher, layout, header, object))

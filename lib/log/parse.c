@@ -97,7 +97,8 @@ parse_line(struct parser *parser, struct bytes line, struct bytes content)
 	if (!gather_row(&parser->gather, bytes_between(content.data, bytes_end(line)),
 		matcher->spans, matcher->nspans, signature)) {
 		if (row == 0)
-			reject(parser, line, content, 0, "no more than 4096 columns");
+			reject(
+			    parser, line, content, 0, "no more than 4096 columns, counting file");
 		return row == 0;
 	}
 	set_aside(parser, ASIDE_FILLER, bytes_between(line.data, content.data), row);

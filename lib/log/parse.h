@@ -31,7 +31,8 @@ struct claim {
 };
 
 #define TOO_MANY_COLUMNS                                                                           \
-	"more than 4096 columns, as where ids are used for keys; reshape the JSON first"
+	"more than 4096 columns, counting file, as where ids are used for keys; reshape the JSON " \
+	"first"
 
 static inline void
 line_counts_add(struct line_counts *counts, struct line_counts more)

@@ -65,3 +65,24 @@ load helpers
 		is '2024-03-05T10:00:00.123Z|2024-03-05T10:00:00Z'
 	diff <(logsplit -tH <w3c) <(logsplit -tH <log)
 }
+
+@test "long keys are shortened, and stay apart" {
+	local long
+	long=$(repeat 3000 é)
+	json status "{\"status\":200,\"h\":{\"${long}a\":1,\"${long}b\":{\"c\":2,\"d\":3}}}" | is 200
+	logsplit -tH log | head -n 1 | tr '\t' '\n' | LC_ALL=C grep -Ec '^h\.(é){110}_[0-9a-f]{16}$' | is 3
+}
+
+@test "only the chosen columns count toward the limit" {
+	awk 'BEGIN { for (i = 0; i < 4200; i++) printf "{\"status\":200,\"h\":{\"H%d\":[\"1\"]}}\n", i }' >log
+	refuses 1 'choose columns with -c' logsplit log
+	logsplit -c status,h.H4199 log | colsum -c status,h.H4199 | is '840000|1'
+	logsplit -t -c status --sort h.H7 log | uniq -c | has '4200 200'
+}
+
+@test "a line may have 4,095 keys" {
+	keys() { seq "$1" | sed 's/.*/"k&":1/' | paste -sd, | sed 's/.*/{&}/'; }
+	keys 4095 | logsplit --strict | colsum -c k4095 | is 1
+	keys 4096 >log
+	refuses 1 'no more than 4095 keys' logsplit log
+}
