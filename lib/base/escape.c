@@ -85,9 +85,14 @@ escape_write(char *to, struct bytes raw)
 {
 	while (raw.size > 0) {
 		const char byte = *raw.data;
-		const size_t size = utf8_character_size(raw);
 
-		if (size > 0 && !is_control(byte) && byte != '\\') {
+		if (byte >= ' ' && byte <= '~' && byte != '\\') {
+			*to++ = byte;
+			raw = bytes_after(raw, 1);
+			continue;
+		}
+		const size_t size = utf8_character_size(raw);
+		if (size > 1) {
 			to = mempcpy(to, raw.data, size);
 		} else if (byte != '\0' && strchr(named_bytes, byte) != NULL) {
 			*to++ = '\\';

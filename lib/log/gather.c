@@ -77,19 +77,29 @@ gather_expect(struct gather *gather, const struct field *field)
 }
 
 static bool
+is_within_limits(const struct gather *gather, size_t nfields, size_t nnames)
+{
+	/* One column is for the file. */
+	return nnames < BLOCK_MOST_COLUMNS && nfields * (gather->block->rows + 1) <= BLOCK_CELLS;
+}
+
+static bool
 has_room(const struct gather *gather, const struct span *spans, size_t nspans)
 {
 	size_t nfields = gather->ncolumns, nnames = gather->names.count;
 	char room[KEY_BYTES];
 
+	if (gather->layout_bytes >= MOST_LAYOUT_BYTES)
+		return false;
+	/* Far from the limits, it does not matter which fields are new. */
+	if (is_within_limits(gather, nfields + nspans, nnames + nspans))
+		return true;
 	for (size_t i = 0; i < nspans; i++) {
 		nfields += dict_find(&gather->fields, key_of(room, spans[i].field)) == DICT_ABSENT;
 		nnames +=
 		    dict_find(&gather->names, bytes_of(spans[i].field->column)) == DICT_ABSENT;
 	}
-	/* One column is for the file. */
-	return nnames < BLOCK_MOST_COLUMNS && nfields * (gather->block->rows + 1) <= BLOCK_CELLS &&
-	    gather->layout_bytes < MOST_LAYOUT_BYTES;
+	return is_within_limits(gather, nfields, nnames);
 }
 
 /* Its place does not tell a copy: an empty one starts where the field before it ends. */
@@ -108,10 +118,6 @@ add_layout(struct gather *gather, struct bytes line, const struct span *spans, s
 	size_t id = gather->layout_keys.count;
 	const char *at = line.data;
 
-	/* The new layout may lack columns that no layout has lacked before. */
-	for (size_t i = 0; i < gather->ncolumns; i++)
-		if (gather->columns[i]->nlayouts == id)
-			clear_batch(gather->columns[i], gather->block->rows % GATHER_BATCH);
 	for (size_t i = 0; i < nspans; i++) {
 		struct raw_column *column = layout.columns[i] = need_column(gather, spans[i].field);
 
@@ -121,6 +127,10 @@ add_layout(struct gather *gather, struct bytes line, const struct span *spans, s
 		at = bytes_end(spans[i].text);
 		APPEND(column->layouts, column->nlayouts) = (uint32_t)id;
 	}
+	/* The new layout may lack columns that no layout has lacked before. */
+	for (size_t i = 0; i < gather->ncolumns; i++)
+		if (gather->columns[i]->nlayouts == id)
+			clear_batch(gather->columns[i], gather->block->rows % GATHER_BATCH);
 	layout.texts[nspans] = bytes_between(at, bytes_end(line));
 	APPEND(gather->layouts, id) = layout;
 	dict_intern(&gather->layout_keys, buffer_bytes(&gather->scratch));

@@ -21,7 +21,8 @@ struct raw_column {
 	bool is_distinct;
 	size_t nlayouts;
 	uint32_t *layouts; /* those whose lines it is a piece of */
-	struct spelling usual, spelling; /* the second is for the shape being written */
+	struct bytes usual_slot;
+	const struct spelling *unusual; /* may be null; for the shape being written */
 
 	struct dict distinct;
 	struct bytes

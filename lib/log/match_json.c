@@ -29,8 +29,23 @@ struct json_layout {
 /* Beyond so many for one text, the oldest are not tried. */
 enum { MOST_ALTERNATIVES = 8 };
 
+/* What a set of keys was given, in whatever order a line has them. */
+struct json_naming {
+	struct name *names; /* sorted, and then the syslog header's */
+	struct dialect dialect;
+	struct json_naming *next; /* of the same keys, for values that suit other meanings */
+};
+
+struct json_key {
+	struct bytes text;
+	const struct json_member *member;
+	size_t step;
+};
+
 struct json_matcher {
-	struct arena arena;
+	struct arena arena, scratch;
+	struct dict key_sets;
+	struct json_naming **namings;
 	struct dict texts; /* of layouts */
 	struct json_layout **layouts;
 	const struct json_layout *last;
@@ -43,6 +58,9 @@ match_json_free(struct json_matcher *json)
 	if (json == NULL)
 		return;
 	arena_free(&json->arena);
+	arena_free(&json->scratch);
+	dict_free(&json->key_sets);
+	free(json->namings);
 	dict_free(&json->texts);
 	free(json->layouts);
 	buffer_free(&json->members);
@@ -164,27 +182,82 @@ find_vendor(struct dialect *dialect, const struct name *names, size_t count)
 	}
 }
 
-static struct name *
-name_members(struct matcher *matcher, struct dialect *dialect, bool has_header, size_t *count)
+static int
+compare_keys(const void *a, const void *b)
 {
-	struct json_matcher *json = matcher->json;
+	const struct json_key *first = a, *second = b;
+	const int order = bytes_compare(first->text, second->text);
+
+	return order != 0 ? order : (first->step > second->step) - (first->step < second->step);
+}
+
+/* The keys of the values that were scanned. They last until the next call. */
+static const struct json_key *
+sort_keys(struct json_matcher *json, size_t *count)
+{
 	const struct json_member *members = (const void *)json->members.data;
 	const size_t nmembers = json->members.size / sizeof(*members);
-	const struct bytes *keys = join_keys(&json->arena, members, nmembers);
-	struct name *names = memory_zeroed(nmembers + 1, sizeof(*names));
 
+	arena_clear(&json->scratch);
+	const struct bytes *texts = join_keys(&json->scratch, members, nmembers);
+	struct json_key *keys = ARENA_ARRAY(&json->scratch, struct json_key, nmembers);
 	for (size_t i = 0; i < nmembers; i++) {
-		if (members[i].type == JSON_OBJECT)
-			continue;
-		names[*count] = (struct name){ .text = keys[i],
-			.value = members[i].value,
-			.is_array = members[i].type == JSON_ARRAY };
-		++*count;
+		keys[*count] = (struct json_key){ texts[i], &members[i], *count };
+		*count += members[i].type != JSON_OBJECT;
 	}
-	names[*count] = (struct name){ .text = BYTES("syslog"), .kind = KIND_SYSLOG };
-	find_vendor(dialect, names, *count);
-	naming_assign(&json->arena, dialect, names, *count + has_header);
-	return names;
+	qsort(keys, *count, sizeof(*keys), compare_keys);
+	return keys;
+}
+
+static struct json_naming *
+new_naming(struct matcher *matcher, const struct json_key *keys, size_t count, bool has_header)
+{
+	struct arena *arena = &matcher->json->arena;
+	struct json_naming *naming = ARENA_ZEROS(arena, struct json_naming, 1);
+	struct name *names = naming->names = ARENA_ARRAY(arena, struct name, count + 1);
+
+	for (size_t i = 0; i < count; i++)
+		names[i] = (struct name){ .text = keys[i].text,
+			.value = keys[i].member->value,
+			.is_array = keys[i].member->type == JSON_ARRAY };
+	names[count] = (struct name){ .text = BYTES("syslog"), .kind = KIND_SYSLOG };
+	naming->dialect = matcher->format->dialect;
+	find_vendor(&naming->dialect, names, count);
+	naming_assign(arena, &naming->dialect, names, count + has_header);
+	return naming;
+}
+
+/* Naming is slow, and Caddy writes the same headers in another order on each line. */
+static const struct json_naming *
+find_naming(struct matcher *matcher, const struct json_key *keys, size_t count, bool has_header)
+{
+	struct json_matcher *json = matcher->json;
+	size_t known = json->key_sets.count;
+	char *start = arena_alloc(&json->scratch, count + 1, MOST_NAME_BYTES + 2), *to = start;
+
+	*to++ = (char)has_header;
+	for (size_t i = 0; i < count; i++) {
+		*to++ = (char)(keys[i].member->type == JSON_ARRAY);
+		*to++ = (char)keys[i].text.size;
+		to = mempcpy(to, keys[i].text.data, keys[i].text.size);
+	}
+	const uint32_t id = dict_intern(&json->key_sets, bytes_between(start, to));
+	if (id == known)
+		APPEND(json->namings, known) = NULL;
+	struct json_naming *naming = json->namings[id];
+	for (size_t tried = 0; naming != NULL && tried < MOST_ALTERNATIVES; tried++) {
+		size_t i = 0;
+
+		while (i < count &&
+		    fares_alike(matcher, naming->names[i].trials, keys[i].member->value))
+			i++;
+		if (i == count)
+			return naming;
+		naming = naming->next;
+	}
+	naming = new_naming(matcher, keys, count, has_header);
+	naming->next = json->namings[id];
+	return json->namings[id] = naming;
 }
 
 static const struct field *
@@ -205,27 +278,29 @@ static struct json_layout *
 new_layout(struct matcher *matcher, bool has_header, struct bytes object)
 {
 	struct arena *arena = &matcher->json->arena;
-	const struct json_member *member = (const void *)matcher->json->members.data;
 	struct json_layout *layout = ARENA_ZEROS(arena, struct json_layout, 1);
-	struct dialect dialect = matcher->format->dialect;
-	struct name *names = name_members(matcher, &dialect, has_header, &layout->count);
+	const struct json_key *keys = sort_keys(matcher->json, &layout->count);
+	const struct json_naming *naming = find_naming(matcher, keys, layout->count, has_header);
 	const char *at = object.data;
 
 	layout->steps = ARENA_ARRAY(arena, struct json_step, layout->count);
-	for (size_t i = 0; i < layout->count; i++, member++) {
-		const struct name *name = &names[i];
+	for (size_t i = 0; i < layout->count; i++) {
+		const struct name *name = &naming->names[i];
+		const struct json_member *member = keys[i].member;
 
-		while (member->type == JSON_OBJECT)
-			member++;
-		layout->steps[i] =
-		    (struct json_step){ arena_copy(arena, bytes_between(at, member->value.data)),
-			    member->type, name->cut, member->level, name->trials, name->fields,
-			    copy_if_wanted(matcher, &dialect, name) };
-		at = bytes_end(member->value);
+		layout->steps[keys[i].step] = (struct json_step){ member->value, member->type,
+			name->cut, member->level, name->trials, name->fields,
+			copy_if_wanted(matcher, &naming->dialect, name) };
+	}
+	/* Each step has held its value, for the text between them can be found only in order. */
+	for (size_t i = 0; i < layout->count; i++) {
+		const struct bytes value = layout->steps[i].before;
+
+		layout->steps[i].before = arena_copy(arena, bytes_between(at, value.data));
+		at = bytes_end(value);
 	}
 	layout->tail = arena_copy(arena, bytes_between(at, bytes_end(object)));
-	layout->syslog = has_header ? names[layout->count].fields : NULL;
-	free(names);
+	layout->syslog = has_header ? naming->names[layout->count].fields : NULL;
 	return layout;
 }
 
@@ -256,7 +331,8 @@ json_of(struct matcher *matcher)
 {
 	if (matcher->json == NULL) {
 		matcher->json = NEW(struct json_matcher);
-		matcher->json->texts.copies = &matcher->json->arena;
+		matcher->json->texts.copies = matcher->json->key_sets.copies =
+		    &matcher->json->arena;
 	}
 	return matcher->json;
 }

@@ -38,11 +38,14 @@ find_spelling(struct bytes name, struct spelling *spelling)
 static void
 add_quoted(struct buffer *shape, struct bytes text, char special)
 {
+	char *to = buffer_reserve(shape, 2 * text.size);
+
 	for (size_t i = 0; i < text.size; i++) {
 		if (text.data[i] == '$' || text.data[i] == special)
-			buffer_add_byte(shape, '$');
-		buffer_add_byte(shape, text.data[i]);
+			*to++ = '$';
+		*to++ = text.data[i];
 	}
+	buffer_keep(shape, to);
 }
 
 void

@@ -191,11 +191,14 @@ static void
 spell_column(struct shapes *shapes, const struct reading *reading, struct arena *scratch)
 {
 	struct arena *arena = &shapes->gather->block->arena;
+	struct buffer *text = &shapes->gather->scratch;
 	struct spellings spellings = { reading, arena, scratch, .keys.copies = arena,
 		.of_value = memory_zeroed(reading->values.count, sizeof(uint32_t)) };
 
 	find_spellings(&spellings);
-	reading->raw->usual = reading->raw->spelling = spellings.list[0];
+	text->size = 0;
+	shape_add_slot(text, spellings.list[0], reading->raw->field.column);
+	reading->raw->usual_slot = arena_copy(arena, buffer_bytes(text));
 	if (spellings.count > 1)
 		add_variants(shapes, &spellings);
 	free(spellings.of_value);
@@ -212,7 +215,7 @@ write_shape(const struct shapes *shapes, uint32_t shape, struct buffer *text)
 	     shape = shapes->variants[shape - shapes->nlayouts].parent) {
 		const struct variant *variant = &shapes->variants[shape - shapes->nlayouts];
 
-		variant->column->spelling = variant->spelling;
+		variant->column->unusual = &variant->spelling;
 	}
 	for (size_t i = 0; i < layout->count; i++) {
 		struct raw_column *column = layout->columns[i];
@@ -220,8 +223,11 @@ write_shape(const struct shapes *shapes, uint32_t shape, struct buffer *text)
 		if (layout->texts[i].data == NULL)
 			continue;
 		shape_add_text(text, layout->texts[i]);
-		shape_add_slot(text, column->spelling, column->field.column);
-		column->spelling = column->usual;
+		if (column->unusual != NULL)
+			shape_add_slot(text, *column->unusual, column->field.column);
+		else
+			buffer_add(text, column->usual_slot);
+		column->unusual = NULL;
 	}
 	shape_add_text(text, layout->texts[layout->count]);
 }

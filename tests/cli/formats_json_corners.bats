@@ -68,7 +68,7 @@ load helpers
 
 @test "long keys are shortened, and stay apart" {
 	local long
-	long=$(repeat 3000 é)
+	long=$(printf 'é%.0s' {1..3000})
 	json status "{\"status\":200,\"h\":{\"${long}a\":1,\"${long}b\":{\"c\":2,\"d\":3}}}" | is 200
 	logsplit -tH log | head -n 1 | tr '\t' '\n' | LC_ALL=C grep -Ec '^h\.(é){110}_[0-9a-f]{16}$' | is 3
 }
@@ -85,4 +85,12 @@ load helpers
 	keys 4095 | logsplit --strict | colsum -c k4095 | is 1
 	keys 4096 >log
 	refuses 1 'no more than 4095 keys' logsplit log
+}
+
+@test "the order of keys changes no value" {
+	json agent,status,response,h.a,h.b '{"ua":"x","response":200,"h":{"a":1,"b":2}}' \
+		'{"h":{"b":2,"a":1},"response":200,"ua":"x"}' '{"response":"ok","h":{"b":[2,3],"a":1},"ua":"x"}' \
+		'{"response":"ok","ua":"x","h":{"a":1,"b":2}}' |
+		is 'x|200|200|1|2' 'x|200|200|1|2' 'x||ok|1|[2,3]' 'x||ok|1|2'
+	json agent '{"user-agent":"a","User-Agent":"b"}' '{"User-Agent":"b","user-agent":"a"}' | is b b
 }
