@@ -44,8 +44,11 @@ format_compile_w3c(
 	struct dialect *dialect = &format->dialect;
 	struct draft *draft = NEW(struct draft);
 
-	for (struct bytes rest = names; rest.size > 0 && dialect->vendor <= VENDOR_W3C;)
-		dialect->vendor = MAX(vocabulary_vendor(take_word(&rest)), VENDOR_W3C);
+	for (struct bytes rest = names; rest.size > 0 && dialect->vendor <= VENDOR_W3C;) {
+		const enum vendor vendor = vocabulary_vendor(take_word(&rest));
+
+		dialect->vendor = MAX(vendor, VENDOR_W3C);
+	}
 	format->name = dialect->vendor == VENDOR_CLOUDFRONT ? "cloudfront"
 	    : dialect->vendor == VENDOR_IIS                 ? "iis"
 							    : "w3c";
