@@ -6,8 +6,8 @@
 enum {
 	TRIAL_ROWS =
 	    32 * GATHER_BATCH, /* after which a field that never repeats is no more hashed */
-	MOST_TEXTS =
-	    3 << 19, /* in all columns; each costs some fifty bytes on its way to a stream */
+	/* In all columns. Each costs some eighty bytes on its way to a stream. */
+	MOST_TEXTS = 1 << 20,
 	MOST_LAYOUT_BYTES = 8 << 20, /* which also bounds what a matcher keeps for them */
 };
 
