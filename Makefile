@@ -68,7 +68,8 @@ $(call objects,cmd/*.c lib/cli/*.c $(patsubst %,lib/%.c,query/parser* query/lexe
 	query/suggest query/expr input/folder input/sequence input/streams input/paste output/splitter \
 	output/terminal stream/coldir stream/directory stream/stream stream/unpack log/builtin log/catalog log/files \
 	log/format log/naming log/template* log/vocabulary base/cgroup base/listing base/outfile \
-	base/tempfile input/manifest input/snapshot store/*)): SELDOM_RUN = -Os
+	base/error base/tempfile block/schema block/rebuild query/literal query/prune \
+	input/manifest input/snapshot store/*)): SELDOM_RUN = -Os
 $(call objects,lib/store/scatter.c lib/store/piece.c lib/store/trace.c): SELDOM_RUN =
 
 $(LIBRARY): $(call objects,lib/*/*.c)
