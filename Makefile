@@ -63,13 +63,15 @@ $(BUILD)/obj/%.o: %.c Makefile | needs
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
-# Code that runs once, and not for each row or value, is built for size.
-$(call objects,cmd/*.c lib/cli/*.c $(patsubst %,lib/%.c,query/parser* query/lexer query/term \
-	query/suggest query/expr input/folder input/sequence input/streams input/paste output/splitter \
-	output/terminal stream/coldir stream/directory stream/stream stream/unpack log/builtin log/catalog log/files \
-	log/format log/naming log/template* log/vocabulary base/cgroup base/listing base/outfile \
-	base/error base/tempfile block/schema block/rebuild query/literal query/prune \
-	input/manifest input/snapshot store/*)): SELDOM_RUN = -Os
+# Code that runs once for a file or a block, and not for each row or value, is built for size.
+SELDOM = cli/* store/* base/cgroup base/error base/listing base/outfile base/tempfile base/threads \
+	block/schema input/file input/folder input/manifest input/paste input/sequence \
+	input/snapshot input/source input/streams input/text log/builtin log/catalog log/files \
+	log/format log/naming log/recogni* log/split log/template* log/vocabulary output/packer \
+	output/splitter output/terminal query/drain query/expr query/lexer query/parser* query/prune \
+	query/question query/select query/suggest query/term stream/coldir stream/directory \
+	stream/gunzip stream/member stream/reader stream/stream stream/unpack stream/unzstd
+$(call objects,cmd/*.c $(SELDOM:%=lib/%.c)): SELDOM_RUN = -Os
 $(call objects,lib/store/scatter.c lib/store/piece.c lib/store/trace.c): SELDOM_RUN =
 
 $(LIBRARY): $(call objects,lib/*/*.c)
