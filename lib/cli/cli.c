@@ -113,6 +113,14 @@ cli_add_filter(struct cli *cli, const char *condition)
 	cli->filter = expr_and(cli->filter, expr);
 }
 
+void
+cli_read_conditions(struct cli *cli)
+{
+	for (size_t i = 0; i < cli->line.noptions; i++)
+		if (cli->line.options[i].id == OPTION_WHERE)
+			cli_add_filter(cli, cli->line.options[i].value);
+}
+
 static void
 add_time_bound(struct cli *cli, const char *when, bool is_until)
 {
@@ -149,12 +157,9 @@ read_options(struct cli *cli)
 	/* Variables and the zone first, wherever they stand. */
 	for (size_t i = 0; i < cli->line.noptions; i++)
 		read_setting(cli, options[i]);
-	for (size_t i = 0; i < cli->line.noptions; i++) {
-		if (options[i].id == OPTION_WHERE)
-			cli_add_filter(cli, options[i].value);
+	for (size_t i = 0; i < cli->line.noptions; i++)
 		if (options[i].id == OPTION_SINCE || options[i].id == OPTION_UNTIL)
 			add_time_bound(cli, options[i].value, options[i].id == OPTION_UNTIL);
-	}
 	cli->request.header_in = cli_option(cli, OPTION_HEADER_IN) != NULL;
 	if (cli_option(cli, OPTION_DICT) != NULL && cli_option(cli, OPTION_DIRECTORY) == NULL)
 		fatal_misuse("--dict needs -d; a packed stream has dictionaries of its own");
@@ -193,7 +198,7 @@ allow_all_files(void)
 }
 
 struct cli *
-cli_start(const struct program *program, int argc, char *argv[])
+cli_read_options(const struct program *program, int argc, char *argv[])
 {
 	static struct cli cli;
 	struct error misuse, clash;

@@ -48,8 +48,23 @@ struct cli {
 	int64_t started;
 };
 
-/* A stream on stdout has its start marker before anything can fail. */
-struct cli *cli_start(const struct program *, int argc, char *argv[]);
+struct cli *cli_read_options(const struct program *, int argc, char *argv[]);
+void cli_read_conditions(struct cli *);
+
+/*
+ * A stream on stdout has its start marker before anything can fail. It is inline so that a program
+ * without -w does not link the parser of expressions.
+ */
+static inline struct cli *
+cli_start(const struct program *program, int argc, char *argv[])
+{
+	struct cli *cli = cli_read_options(program, argc, argv);
+
+	if ((program->options & TAKES(WHERE)) != 0)
+		cli_read_conditions(cli);
+	return cli;
+}
+
 /* The option's last value, which is empty if it takes none; null if it was not given. */
 const char *cli_option(const struct cli *, enum option_id);
 /* Takes the next operand, which is then no input. what names it if it is absent. */

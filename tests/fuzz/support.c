@@ -93,7 +93,7 @@ collect(void *sink, struct block *block, struct error *error)
 bool
 fuzz_join(struct source *source, struct buffer *lines)
 {
-	struct collector collector = { { .write = collect }, log_sink(NULL, LOG_AS_IT_WAS), lines };
+	struct collector collector = { { .write = collect }, log_sink(NULL, false), lines };
 	struct error error;
 	const bool joined = drain(source, &collector.sink, &error);
 
