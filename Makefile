@@ -132,7 +132,7 @@ interop: all $(LOGGEN)
 	$(ENVIRONMENT) python3 tests/bench/bench.py --check
 
 fuzz:
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang SELDOM_RUN= SMALL= \
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang SELDOM_RUN= SMALL= CPPFLAGS=-D__SANITIZE_ADDRESS__ \
 	    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all' \
 	    $(FUZZERS:%=$(BUILD)/fuzz/fuzzers/%)
 	tests/fuzz/run $(BUILD)/fuzz $(SECONDS) $(FUZZERS)
