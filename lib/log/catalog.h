@@ -1,4 +1,4 @@
-/* The formats that a run may meet, each compiled once, and telling which one some lines have. */
+/* The formats that a run may meet, each compiled once. */
 #ifndef LOGCOL_LOG_CATALOG_H
 #define LOGCOL_LOG_CATALOG_H
 
@@ -26,25 +26,14 @@ char *catalog_list(void);
 /* The format whose columns a run with no rows has. */
 const struct format *catalog_usual(const struct catalog *);
 
-/* What is known of one input's format. Starts as all zeros. */
-struct recognition {
-	const struct format *format; /* the catalog's; null while there were only comments */
-	bool fits_nothing; /* so far; then the format is only the closest */
-	uint32_t nfitting; /* lines that have spoken for it */
+/* For log/recognition.c. The formats last as long as the catalog. */
+struct w3c_header;
 
-	/* What the directives of a W3C log have said. */
-	struct bytes fields; /* the catalog's; null before the first */
-	bool has_software, is_iis, has_day;
-	int64_t midnight;
-};
-
-/* If so, the format will not change. */
-bool recognition_is_settled(const struct recognition *);
-
-/*
- * Takes the next whole lines of an input, and gives the size of the first of them that have one
- * format. That is not 0 unless there are none.
- */
-size_t catalog_recognize(struct catalog *, struct recognition *, struct bytes lines);
+/* Null without -f. For a W3C log it has a vendor, and no patterns. */
+const struct format *catalog_forced(const struct catalog *);
+const struct format *catalog_builtin(struct catalog *, size_t builtin);
+const struct format *catalog_w3c(struct catalog *, struct w3c_header);
+/* The same for the same #Fields. */
+uint32_t catalog_number_fields(struct catalog *, struct bytes names);
 
 #endif

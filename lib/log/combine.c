@@ -52,13 +52,16 @@ join_times(struct arena *arena, const struct reading *dates, const struct values
     const struct intset *pairs)
 {
 	struct decimal *times = memory_resize(NULL, pairs->count, sizeof(*times)), date;
+	const struct time_reading *reading = dates->raw->field.time;
+	/* A clock with an offset has been read as UTC already. */
+	const bool has_offset = reading->clock != NULL && strcasestr(reading->clock, "%z") != NULL;
 
 	for (uint32_t i = 0; i < pairs->count; i++)
 		times[i] =
 		    value_as_printed(&dates->values, (uint32_t)(pairs->keys[i] >> 32), &date) &&
 			value_as_printed(clocks, (uint32_t)pairs->keys[i], &times[i]) &&
 			decimal_add(&times[i], date)
-		    ? time_in_zone(times[i], dates->raw->field.time->zone)
+		    ? time_in_zone(times[i], (has_offset ? &time_in_utc : reading)->zone)
 		    : DECIMAL_MISSING;
 	const struct values values = values_of_decimals(arena, times, pairs->count, FORM_TIME);
 	free(times);

@@ -51,6 +51,7 @@ struct format {
 	size_t npatterns;
 	const struct item *patterns[MOST_PATTERNS]; /* the first that fits a line is taken */
 	const struct field *extras; /* null if nothing may follow a pattern */
+	const struct field *day; /* null unless lines have only a clock, and #Date gives this */
 
 	const struct dict *wanted; /* for JSON, as in struct format_options */
 	struct line_regex *regex;

@@ -25,8 +25,7 @@ enum part {
 struct time_reading {
 	const char *pattern; /* see log/time_pattern.h; if null, any usual spelling */
 	struct zone zone;
-	bool has_day; /* then a time is only what a clock shows, on the day from this midnight */
-	int64_t midnight;
+	const char *date, *clock; /* the pattern's halves; each null for the usual ones */
 };
 
 extern const struct time_reading time_in_utc;
@@ -98,6 +97,8 @@ enum { COMMON_TIME_BYTES = 26 };
 
 /* How much of the text's start is a time for notation_time, which may hold spaces; or 0. */
 size_t notation_time_size(const struct field *, struct bytes text);
+/* What a field that is a date would hold on that day. */
+struct bytes notation_date(struct arena *, const struct field *, int64_t midnight);
 /* The instant at which a clock in the zone shows this reading. */
 struct decimal time_in_zone(struct decimal reading, struct zone);
 /* A number or an instant, with the places that it prints with. False if it is neither. */

@@ -112,9 +112,11 @@ scan_time(const struct field *field, struct bytes text, bool is_whole, struct sc
 		"%d-%b-%Y %H:%M:%S" };
 	static const char clocks[][28] = { "%H:%M:%S", "%H:%M" };
 	static const char dates[][28] = { "%Y-%m-%d", "%Y/%m/%d" };
-	const bool is_clock = field->part == PART_CLOCK || field->time->has_day;
+	const bool is_clock = field->part == PART_CLOCK;
 	const bool is_half = is_clock || field->part == PART_DATE;
-	const char *pattern = is_half ? NULL : field->time->pattern;
+	const char *pattern = is_clock ? field->time->clock
+	    : is_half                  ? field->time->date
+				       : field->time->pattern;
 	const size_t count = pattern != NULL ? 1 : is_half ? COUNT_OF(clocks) : COUNT_OF(usual);
 
 	for (size_t i = 0; i < count; i++) {
@@ -137,6 +139,14 @@ notation_time_size(const struct field *field, struct bytes text)
 	struct scanned_time time;
 
 	return scan_time(field, text, false, &time);
+}
+
+struct bytes
+notation_date(struct arena *arena, const struct field *field, int64_t midnight)
+{
+	return time_pattern_write(arena,
+	    bytes_of(field->time->date != NULL ? field->time->date : "%Y-%m-%d"),
+	    (struct decimal){ midnight, 0 });
 }
 
 /*
@@ -226,11 +236,13 @@ static struct decimal
 read_time(const struct field *field, struct bytes text, bool *is_plain)
 {
 	const bool is_half = field->part == PART_DATE || field->part == PART_CLOCK;
-	const bool is_open = field->time->pattern == NULL && !field->time->has_day && !is_half;
+	const bool is_open = field->time->pattern == NULL && !is_half;
 	struct scanned_time time;
 
 	*is_plain = is_open && read_printed(text, &time.reading);
-	if (*is_plain || (field->part == PART_CLOCK && read_clock(text, &time.reading)))
+	if (*is_plain ||
+	    (field->part == PART_CLOCK && field->time->clock == NULL &&
+		read_clock(text, &time.reading)))
 		return time.reading;
 	if (is_open && text.size > 8 && is_digit(text.data[2]) && is_digit(text.data[4]) &&
 	    is_digit(text.data[0]))
@@ -239,7 +251,7 @@ read_time(const struct field *field, struct bytes text, bool *is_plain)
 		return DECIMAL_MISSING;
 	if (time.has_offset || is_half)
 		return add_seconds(time.reading, -time.offset);
-	return time_in_zone(add_seconds(time.reading, field->time->midnight), field->time->zone);
+	return time_in_zone(time.reading, field->time->zone);
 }
 
 static bool

@@ -18,6 +18,7 @@ struct parser {
 	struct passage *passage; /* what is left of it */
 	struct log_part *part;
 	const void *pattern; /* of the last row */
+	struct bytes day; /* of the passage, spelled as a date field would be */
 };
 
 static void
@@ -63,6 +64,25 @@ expect_columns(struct gather *gather, const struct item *items, bool all)
 	}
 }
 
+/*
+ * Gives a copy of the line, to which the spans are moved. The day lies before it, and so is a value
+ * but no piece of the line.
+ */
+static struct bytes
+add_day(struct parser *parser, struct bytes line)
+{
+	struct matcher *matcher = &parser->matcher;
+	char *day = arena_alloc(&parser->block->arena, parser->day.size + line.size, 1);
+	const char *copy =
+	    memcpy(mempcpy(day, parser->day.data, parser->day.size), line.data, line.size);
+
+	for (struct span *span = matcher->spans; span < matcher->spans + matcher->nspans; span++)
+		span->text.data = copy + (span->text.data - line.data);
+	matcher->spans[matcher->nspans++] =
+	    (struct span){ bytes_between(day, copy), matcher->format->day };
+	return (struct bytes){ copy, line.size };
+}
+
 /* 0 for a rare one. */
 static uint64_t
 number_ending(struct bytes text)
@@ -93,9 +113,11 @@ parse_line(struct parser *parser, struct bytes line, struct bytes content)
 	const struct signature signature = { matcher->pattern,
 		ending != 0 && matcher->signature != 0 ? matcher->signature << CHOICE_BITS | ending
 						       : 0 };
+	struct bytes record = bytes_between(content.data, bytes_end(line));
 
-	if (!gather_row(&parser->gather, bytes_between(content.data, bytes_end(line)),
-		matcher->spans, matcher->nspans, signature)) {
+	if (matcher->format->day != NULL)
+		record = add_day(parser, record);
+	if (!gather_row(&parser->gather, record, matcher->spans, matcher->nspans, signature)) {
 		if (row == 0)
 			reject(
 			    parser, line, content, 0, "no more than 4096 columns, counting file");
@@ -120,6 +142,9 @@ parse_passage(struct parser *parser, struct passage *passage)
 	const char *marked_to = rest.data;
 
 	parser->passage = passage;
+	if (passage->format != NULL && passage->format->day != NULL)
+		parser->day =
+		    notation_date(&parser->block->arena, passage->format->day, passage->midnight);
 	for (; passage->nlines > 0; passage->nlines--, passage->lines_before++) {
 		const struct bytes text = bytes_cut(&rest, '\n');
 
@@ -182,17 +207,17 @@ add_files(struct block *block, const struct claim *claim, const char *const *fil
 }
 
 /* Even an empty log has columns. */
-static const struct item *
-pattern_of_nothing(const struct claim *claim)
+static const struct format *
+format_of_nothing(const struct claim *claim)
 {
 	for (size_t i = 0; i < claim->npassages; i++) {
 		const struct passage *passage = &claim->passages[i];
 
 		if (passage->format != NULL && passage->format->npatterns > 0 &&
 		    !passage->fits_nothing)
-			return passage->format->patterns[0];
+			return passage->format;
 	}
-	return catalog_usual(claim->catalog)->patterns[0];
+	return catalog_usual(claim->catalog);
 }
 
 enum flow
@@ -214,8 +239,13 @@ parse_claim(struct block *block, struct error *error)
 		files[claim->nparts] = claim->passages[claim->ndone].file;
 		has_room = parse_input(&parser, claim);
 	}
-	if (block->rows == 0 && claim->is_first)
-		expect_columns(&parser.gather, pattern_of_nothing(claim), true);
+	if (block->rows == 0 && claim->is_first) {
+		const struct format *format = format_of_nothing(claim);
+
+		expect_columns(&parser.gather, format->patterns[0], true);
+		if (format->day != NULL)
+			gather_expect(&parser.gather, format->day);
+	}
 	gather_finish(&parser.gather);
 	add_files(block, claim, files);
 

@@ -10,6 +10,7 @@ struct passage {
 	void *cookie;
 	const struct format *format; /* may be null if there are no lines */
 	bool fits_nothing;
+	int64_t midnight; /* for a format that has a day */
 	uint64_t lines_before;
 	size_t start, size;
 	uint32_t nlines;

@@ -3,8 +3,8 @@
 
 #include "base/scan.h"
 #include "base/stats.h"
-#include "log/format.h"
 #include "log/parse.h"
+#include "log/recognition.h"
 #include "stream/lines.h"
 #include "stream/member.h"
 
@@ -22,6 +22,7 @@ struct log_source {
 	char *file;
 	struct line_reader lines; /* its reader is null between inputs */
 	struct recognition known;
+	struct matcher matcher; /* for that */
 	bool any_block, is_exhausted;
 	size_t block_bytes; /* the limit of the claim at hand; 0 until its text has been seen */
 	const struct format *_Atomic only_format; /* null unless no other can come */
@@ -53,7 +54,8 @@ open_next(struct log_source *self, struct error *error)
 	free(self->file);
 	self->file = memory_string(bytes_of(self->input.file));
 	self->lines = (struct line_reader){ self->input.reader, self->options.live, .holes = true };
-	self->known = (struct recognition){ 0 };
+	self->known =
+	    (struct recognition){ .catalog = self->options.catalog, .matcher = &self->matcher };
 	return FLOW_ON;
 }
 
@@ -74,37 +76,53 @@ skip_lines(struct passage *passage, const char *input, uint64_t skipped_lines)
 	passage->size = rest.size;
 }
 
-/* Gives the number of lines in those that it added. */
-static uint32_t
-add_passages(struct log_source *self, struct block *block, struct claim *claim, struct passage all)
+/*
+ * Counts the lines that it adds. Gives false if the last are too few for a vote, and were put back
+ * for the next block: where a block ends must not decide a format.
+ */
+static bool
+add_passages(struct log_source *self, struct block *block, struct claim *claim, struct passage all,
+    uint32_t *nlines)
 {
-	uint32_t nlines = 0;
+	bool may_wait = !all.is_last && !self->options.live;
 
 	do {
 		struct bytes text = { buffer_bytes(&block->input).data + all.start, all.size };
 		struct passage passage = all;
 
-		text.size = passage.size =
-		    catalog_recognize(self->options.catalog, &self->known, text);
+		passage.size = recognition_take(&self->known, text, may_wait);
+		if (passage.size == 0 && all.size > 0 && all.start == 0) {
+			/* The next block would hold no more. */
+			may_wait = false;
+			continue;
+		}
+		if (passage.size == 0 && all.size > 0) {
+			reader_unread(self->lines.reader, text);
+			self->lines.lines = all.lines_before;
+			block->input.size = all.start;
+			return false;
+		}
+		text.size = passage.size;
 		if (passage.size < all.size) {
 			passage.nlines = (uint32_t)scan->count(text, '\n', '\n');
 			passage.is_last = false;
 		}
 		passage.format = self->known.format;
+		passage.midnight = self->known.midnight;
 		passage.fits_nothing = self->known.fits_nothing;
 		all.start += passage.size;
 		all.size -= passage.size;
 		all.lines_before += passage.nlines;
 		all.nlines -= passage.nlines;
 		skip_lines(&passage, buffer_bytes(&block->input).data, self->input.skipped_lines);
-		nlines += passage.nlines;
+		*nlines += passage.nlines;
 		if (passage.size > 0 || passage.is_last)
 			APPEND(claim->passages, claim->npassages) = passage;
 	} while (all.size > 0);
-	return nlines;
+	return true;
 }
 
-/* Gives false if the input failed, which its last passage then says. */
+/* Gives false if the claim must end, as when the input failed, which its last passage then says. */
 static bool
 read_passages(struct log_source *self, struct block *block, struct claim *claim, uint32_t *nlines)
 {
@@ -126,7 +144,7 @@ read_passages(struct log_source *self, struct block *block, struct claim *claim,
 		all.failure = arena_string(&claim->arena, bytes_of(error.text));
 	}
 	all.is_last = lines->ended || all.failure != NULL;
-	*nlines += add_passages(self, block, claim, all);
+	const bool took_all = add_passages(self, block, claim, all, nlines);
 	if (self->input.is_only && recognition_is_settled(&self->known))
 		self->only_format = self->known.format;
 	if (claim->npassages == earlier || all.failure != NULL)
@@ -135,7 +153,7 @@ read_passages(struct log_source *self, struct block *block, struct claim *claim,
 		reader_close(lines->reader);
 		lines->reader = NULL;
 	}
-	return all.failure == NULL;
+	return all.failure == NULL && (took_all || claim->npassages == 0);
 }
 
 static bool
@@ -265,6 +283,7 @@ free_source(struct source *source)
 	reader_close(self->lines.reader);
 	if (self->feed.free != NULL)
 		self->feed.free(self->feed.context);
+	matcher_free(&self->matcher);
 	free(self->file);
 	free(self->first_rejected);
 	free(self);

@@ -167,8 +167,6 @@ format_compile_pasted(
 	struct bytes text = bytes_of(pasted);
 	bool good = true;
 
-	format->name = "the format";
-	format->dialect.texts = &notation_backslash;
 	skip_space(&text);
 	text = unwrap(arena, text, &format->dialect);
 	while (bytes_ends(text, BYTES(" ")))

@@ -17,10 +17,19 @@ MUST_USE bool template_read_apache(
 
 /* Either, bare or as a whole directive of a configuration file. */
 MUST_USE bool format_compile_pasted(struct format *, struct arena *, const char *, struct error *);
-/* Gives no patterns if the names cannot be used. */
-void format_compile_w3c(struct format *, struct arena *, struct bytes names, bool has_software);
 
-/* The formats of which a name is enough, in the order in which they are tried. */
+/* What the directives of a W3C log have said. */
+struct w3c_header {
+	uint32_t fields; /* as the catalog numbers them */
+	bool has_software, is_iis, has_day;
+};
+
+/* Keeps a vendor that the dialect has been given. Gives no patterns if the names cannot be used. */
+void format_compile_w3c(struct format *, struct arena *, struct bytes names, struct w3c_header);
+const char *w3c_name(enum vendor);
+const char *w3c_summary(enum vendor);
+
+/* The formats of which a name is enough. Those before combined extend it. */
 enum {
 	BUILTIN_INGRESS,
 	BUILTIN_TRAEFIK,

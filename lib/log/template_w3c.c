@@ -1,6 +1,26 @@
 /* The #Fields directive of the W3C's extended format, as CloudFront, IIS and others write it. */
 #include "log/template.h"
 
+static const struct {
+	char name[11], summary[16];
+} vendors[] = {
+	[VENDOR_W3C] = { "w3c", "any log" },
+	[VENDOR_CLOUDFRONT] = { "cloudfront", "AWS CloudFront," },
+	[VENDOR_IIS] = { "iis", "Microsoft IIS," },
+};
+
+const char *
+w3c_name(enum vendor vendor)
+{
+	return vendors[vendor].name;
+}
+
+const char *
+w3c_summary(enum vendor vendor)
+{
+	return vendors[vendor].summary;
+}
+
 static struct bytes
 take_word(struct bytes *text)
 {
@@ -36,33 +56,52 @@ add_pattern(struct format *format, struct arena *arena, struct draft *draft, str
 	return format_add_pattern(format, arena, draft, &error);
 }
 
+/* Makes a time that has no date field the second half of one whose first is the format's day. */
+static void
+add_day(struct format *format, struct arena *arena, const struct draft *draft)
+{
+	for (const struct name *name = draft->names; name < draft->names + draft->count; name++) {
+		if (name->fields->part != PART_WHOLE || !bytes_is(name->text, "time") ||
+		    strcmp(name->fields->column, "time") != 0)
+			continue;
+		struct field *day = ARENA_ARRAY(arena, struct field, 1);
+
+		*day = *name->fields;
+		day->part = PART_DATE;
+		name->fields->part = PART_CLOCK;
+		format->day = day;
+	}
+}
+
 void
 format_compile_w3c(
-    struct format *format, struct arena *arena, struct bytes names, bool has_software)
+    struct format *format, struct arena *arena, struct bytes names, struct w3c_header header)
 {
 	static const char separators[] = "\t ,";
 	struct dialect *dialect = &format->dialect;
 	struct draft *draft = NEW(struct draft);
 
-	for (struct bytes rest = names; rest.size > 0 && dialect->vendor <= VENDOR_W3C;) {
-		const enum vendor vendor = vocabulary_vendor(take_word(&rest));
-
-		dialect->vendor = MAX(vendor, VENDOR_W3C);
-	}
-	format->name = dialect->vendor == VENDOR_CLOUDFRONT ? "cloudfront"
-	    : dialect->vendor == VENDOR_IIS                 ? "iis"
-							    : "w3c";
+	/* The names say more than #Software, which may be left over from another log. */
+	for (struct bytes rest = names; rest.size > 0 && dialect->vendor <= VENDOR_W3C;)
+		dialect->vendor = vocabulary_vendor(take_word(&rest));
+	if (dialect->vendor <= VENDOR_W3C)
+		dialect->vendor = header.is_iis ? VENDOR_IIS : VENDOR_W3C;
+	if (dialect->vendor != VENDOR_W3C)
+		dialect->time = &time_in_utc;
+	format->name = w3c_name(dialect->vendor);
 	for (const char *separator = separators; *separator != '\0'; separator++) {
 		/* Whatever fields were chosen for it, CloudFront has tabs and does not name itself.
 		 */
 		const bool is_cloudfront = dialect->vendor == VENDOR_CLOUDFRONT ||
-		    (dialect->vendor == VENDOR_W3C && !has_software && *separator == '\t');
+		    (dialect->vendor == VENDOR_W3C && !header.has_software && *separator == '\t');
 
 		dialect->texts = is_cloudfront      ? &notation_percent
 		    : dialect->vendor == VENDOR_IIS ? &notation_verbatim
 						    : &notation_doubled;
 		if (!add_pattern(format, arena, draft, names, separator))
 			break;
+		if (header.has_day)
+			add_day(format, arena, draft);
 	}
 	free(draft);
 }

@@ -99,6 +99,33 @@ time_pattern_compile(struct arena *arena, struct bytes pattern, struct error *er
 	return problem == NULL ? compiled : NULL;
 }
 
+static bool
+is_of_date(char letter)
+{
+	return strchr("YymbBdeaA", letter) != NULL;
+}
+
+void
+time_pattern_halve(struct arena *arena, const char *pattern, const char **date, const char **clock)
+{
+	const char *at = strchr(pattern, '%'), *next;
+
+	if (strstr(pattern, "%s") != NULL)
+		return;
+	while ((next = strchr(at + 2, '%')) != NULL && is_of_date(next[1]) == is_of_date(at[1]))
+		at = next;
+	if (next == NULL) {
+		*date = pattern;
+		return;
+	}
+	/* What stands between the two belongs to neither, but for the likes of the dot in
+	 * "5.3.2024. 10:00". */
+	const char *space = memchr(at + 2, ' ', (size_t)(next - at - 2));
+	*(is_of_date(at[1]) ? date : clock) =
+	    arena_string(arena, bytes_between(pattern, space != NULL ? space : at + 2));
+	*(is_of_date(at[1]) ? clock : date) = next;
+}
+
 struct scanner {
 	struct bytes rest;
 	struct scanned_time *time;

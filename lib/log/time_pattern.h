@@ -22,6 +22,8 @@ struct scanned_time {
 
 /* Spells out %T and the like. Null, with a misuse error, unless it gives year, month and day. */
 const char *time_pattern_compile(struct arena *, struct bytes pattern, struct error *);
+/* Cuts a compiled pattern for two fields. Leaves a half alone if the pattern has no such thing. */
+void time_pattern_halve(struct arena *, const char *pattern, const char **date, const char **clock);
 /* How much of the text's start is such a time, or 0. */
 size_t time_pattern_scan(const char *pattern, struct bytes text, struct scanned_time *);
 /* Takes any pattern, and a reading in range. */

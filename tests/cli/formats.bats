@@ -191,7 +191,7 @@ columns() {
 
 @test "#Fields may change in mid-file, and the date may come from #Date" {
 	cp "$SAMPLES/iis.log" log
-	rows '#Date: 2026-03-05 00:00:00' '#Fields: sc-status cs-uri-stem time time-taken' \
+	rows '#Software: IIS' '#Date: 2026-03-05 00:00:00' '#Fields: sc-status cs-uri-stem time time-taken' \
 		'500 /c 10:00:00 1500' >>log
 	logsplit --strict -t -c time,url,status,duration log |
 		is '2026-03-03T13:05:09Z|/a?q=1|200|0.25' '2026-03-03T13:05:10Z|/b%20c|401|0' \
