@@ -3,7 +3,8 @@
 #include "log/template.h"
 
 #define COMMON "$ip ${ident:t} $user [$time_local] \"$request\" $status $bytes"
-#define COMBINED COMMON " \"${referer:?}\" \"$agent\""
+#define BEFORE_FORWARDED COMMON " \"${referer:?}\" \"$agent\""
+#define COMBINED BEFORE_FORWARDED " \"${forwarded_for:@}\""
 #define AGENTS " \"$referer\" \"$agent\""
 #define UPSTREAMS                                                                                  \
 	" $upstream_addr $upstream_response_length $upstream_response_time $upstream_status"
@@ -35,7 +36,8 @@ static const struct {
 	    COMMON AGENTS
 	    " ${request_count:n} ${router_name:~} ${service_url:~} $duration_ms\n" COMBINED },
 	[BUILTIN_MAIN] = { "main", "nginx's main: combined and X-Forwarded-For",
-	    &notation_backslash, BEHIND_SYSLOG | BEHIND_HOST, COMBINED " \"$forwarded_for\"" },
+	    &notation_backslash, BEHIND_SYSLOG | BEHIND_HOST,
+	    BEFORE_FORWARDED " \"$forwarded_for\"" },
 	[BUILTIN_COMBINED] = { "combined",
 	    "Apache and nginx; also called common and vhost_combined", &notation_backslash,
 	    BEHIND_SYSLOG | BEHIND_HOST, COMBINED },

@@ -19,6 +19,7 @@ enum extent {
 	EXTENT_UNTIL, /* up to the fixed text that follows, or else the end of the line */
 	EXTENT_LOOSE, /* as a cell; or if it is in quotes, up to the one after which the rest fits
 		       */
+	EXTENT_ADDRESSES, /* in quotes; if anything else is in them, the pattern ends before it */
 	EXTENT_SYSLOG, /* a syslog header, up to the colon after its tag */
 };
 

@@ -149,6 +149,38 @@ loose_closing_quote(const struct item *item, const char *from, const char *end)
 	return end;
 }
 
+/* Also one with X for the part that was hidden. */
+static bool
+is_address(struct bytes text)
+{
+	size_t dots = 0, colons = 0;
+
+	for (size_t i = 0; i < text.size; i++) {
+		const char byte = text.data[i];
+
+		dots += byte == '.';
+		colons += byte == ':';
+		if (!is_digit(byte) && strchr(".: abcdefABCDEFXx[]", byte) == NULL)
+			return false;
+	}
+	return dots >= 3 || colons >= 2;
+}
+
+/* Its start if there are none. One in the list is enough, as proxies also write "unknown". */
+static const char *
+addresses_end(struct bytes rest)
+{
+	struct bytes list = bytes_between(rest.data, until_end(rest, BYTES("\"")));
+	const char *end = bytes_end(list);
+	bool has_any = bytes_is(list, "-");
+
+	while (!has_any && list.size > 0)
+		has_any = is_address(bytes_cut(&list, ','));
+	return has_any && (bytes_end(rest) - end < 2 || end[1] == ' ' || end[1] == '\t')
+	    ? end
+	    : rest.data;
+}
+
 static const char *
 rare_item_end(const struct item *item, struct bytes rest)
 {
@@ -160,6 +192,8 @@ rare_item_end(const struct item *item, struct bytes rest)
 		return size > 0 ? rest.data + size : until_end(rest, item->until);
 	case EXTENT_REQUEST:
 		return bare_request_end(rest);
+	case EXTENT_ADDRESSES:
+		return addresses_end(rest);
 	case EXTENT_SYSLOG:
 		return line_syslog_end(rest);
 	default:
@@ -346,8 +380,13 @@ match_pattern(struct attempt *try, const struct item *items)
 		try->at += item->before.size;
 		if (item->extent == EXTENT_END)
 			break;
-		if ((expected = match_item(try, item, line)) != NULL)
+		const char *start = try->at;
+		if ((expected = match_item(try, item, line)) == NULL)
+			continue;
+		if (item->extent != EXTENT_ADDRESSES)
 			return expected;
+		try->at = start - item->before.size;
+		break;
 	}
 	if (try->at < try->end) {
 		struct attempt rest = *try;

@@ -57,7 +57,7 @@ static void
 expect_columns(struct gather *gather, const struct item *items, bool all)
 {
 	for (const struct item *item = items; item->extent != EXTENT_END; item++) {
-		if (all)
+		if (all && item->extent != EXTENT_ADDRESSES)
 			gather_expect(gather, item->fields);
 		for (size_t i = OF_METHOD; item->cut >= CUT_REQUEST && i <= OF_PROTOCOL; i++)
 			gather_expect(gather, &item->fields[i]);

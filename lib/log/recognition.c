@@ -164,17 +164,6 @@ take_sample(struct bytes *rest, struct sample_lines *sample)
 	return sample->count == SAMPLE_LINES;
 }
 
-static bool
-is_addresses(struct bytes text)
-{
-	for (size_t i = 0; i < text.size; i++)
-		if (strchr("0123456789abcdefABCDEF.:, Xx", text.data[i]) == NULL)
-			return bytes_is(text, "-");
-	return bytes_has(text, ':') ||
-	    (bytes_has(text, '.') &&
-		memchr(text.data, '.', text.size) != memrchr(text.data, '.', text.size));
-}
-
 /* The formats that extend combined fit its lines too, but only lines that use them speak for them.
  */
 static bool
@@ -189,8 +178,6 @@ speaks_for(struct recognition *known, size_t id, struct bytes line)
 
 		if (strcmp(span.field->column, "duration") == 0)
 			return id == BUILTIN_INGRESS || bytes_ends(span.text, BYTES("ms"));
-		if (strcmp(span.field->column, "forwarded_for") == 0)
-			return is_addresses(span.text);
 	}
 	return id >= BUILTIN_COMBINED;
 }
@@ -222,8 +209,7 @@ hold_vote(struct recognition *known, const struct sample_lines *sample, size_t *
 		most = MAX(most, votes);
 	}
 	/* Early ingress-nginx does not start as combined does. */
-	for (size_t id = 0; id < BUILTIN_COMBINED && (most == 0 || *winner == BUILTIN_COMBINED);
-	     id++) {
+	for (size_t id = 0; id < BUILTIN_MAIN && (most == 0 || *winner == BUILTIN_COMBINED); id++) {
 		const size_t votes = count_votes(known, id, sample, most / 2 + 1);
 
 		*winner = votes > 0 ? id : *winner;

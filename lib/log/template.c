@@ -46,6 +46,8 @@ apply_letters(struct bytes letters, struct name *name, struct item *item)
 			item->may_be_cut_off = true;
 		} else if (letters.data[i] == '_') {
 			item->extent = EXTENT_PADDED;
+		} else if (letters.data[i] == '@') {
+			item->extent = EXTENT_ADDRESSES;
 		} else if (letters.data[i] == '~') {
 			item->extent = EXTENT_LOOSE;
 			item->separator = ' ';

@@ -7,8 +7,8 @@
 /*
  * As nginx's log_format, with $name and ${name}. The built-in formats add ${name:LETTERS}, with a
  * kind and any of: ? the line may end before this or any later field, ! it may be absent, ~ it may
- * or may not be in quotes, _ another space may precede it, and < a long line may be cut off inside
- * it.
+ * or may not be in quotes, _ another space may precede it, < a long line may be cut off inside
+ * it, and @ it is there only if it holds addresses.
  */
 MUST_USE bool template_read_nginx(struct draft *, struct arena *, struct bytes, struct error *);
 /* As Apache's LogFormat. The zone is for times that have none. */
@@ -33,7 +33,7 @@ const char *w3c_summary(enum vendor);
 enum {
 	BUILTIN_INGRESS,
 	BUILTIN_TRAEFIK,
-	BUILTIN_MAIN,
+	BUILTIN_MAIN, /* only if it is forced: combined reads its lines */
 	BUILTIN_COMBINED,
 	BUILTIN_ALB,
 	BUILTIN_ELB,

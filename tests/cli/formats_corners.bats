@@ -58,3 +58,14 @@ SAMPLES=$BATS_TEST_DIRNAME/samples
 	logsplit "${dotted[@]}" --input-tz +02:00 log | logjoin | cmp - log
 	logsplit "${dotted[@]}" --input-tz +02:00 -t -n 1 -c time "$SAMPLES/iis.log" | is 2026-03-03T13:05:09Z
 }
+
+@test "each line decides whether it has forwarded_for" {
+	{
+		lines {1..40}
+		lines {1..64} | sed 's/$/ "-"/'
+		printf "$(lines 1) %s\n" '"sessionid=abc"' '"unknown, 2001:db8::1" 7' '"1.2.3"' '"192.0.2.9"'
+	} >log
+	logsplit --strict -t -c forwarded_for,extra1 log | uniq |
+		is '|' '|sessionid=abc' 'unknown, 2001:db8::1|7' '|1.2.3' '192.0.2.9|'
+	round_trip log
+}
