@@ -82,6 +82,7 @@ force(struct catalog *catalog, const char *text, struct error *error)
 		return true;
 	if (bytes_starts(bytes_of(text), BYTES(REGEX_PREFIX))) {
 		format->family = FORMAT_REGEX;
+		format->dialect.texts = &notation_verbatim;
 		format->regex = catalog->regex = line_regex_compile(
 		    &catalog->arena, &format->dialect, text + strlen(REGEX_PREFIX), error);
 		return format->regex != NULL;

@@ -42,6 +42,20 @@ list_groups(struct line_regex *regex, struct arena *arena)
 	}
 }
 
+/* The user chose the names, so only the common ones mean anything; and date, beside time. */
+static void
+keep_own_names(struct line_regex *regex)
+{
+	const size_t uncommon = vocabulary_column_place("");
+	const bool has_time = pcre2_substring_number_from_name(regex->code, (PCRE2_SPTR) "time") !=
+	    PCRE2_ERROR_NOSUBSTRING;
+
+	for (struct name *name = regex->names; name < regex->names + regex->count; name++)
+		if (vocabulary_column_place(name->text.data) == uncommon &&
+		    !(has_time && bytes_is(name->text, "date")))
+			name->kind = KIND_ANY;
+}
+
 struct line_regex *
 line_regex_compile(
     struct arena *arena, const struct dialect *dialect, const char *pattern, struct error *error)
@@ -70,6 +84,7 @@ line_regex_compile(
 		return NULL;
 	}
 	pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE);
+	keep_own_names(regex);
 	naming_assign(arena, dialect, regex->names, regex->count);
 	return regex;
 }

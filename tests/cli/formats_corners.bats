@@ -69,3 +69,11 @@ SAMPLES=$BATS_TEST_DIRNAME/samples
 		is '|' '|sessionid=abc' 'unknown, 2001:db8::1|7' '|1.2.3' '192.0.2.9|'
 	round_trip log
 }
+
+@test "a regular expression undoes no escapes, and its groups keep their names" {
+	local format='regex:(?<user>\S+) (?<path>\S+) (?<response>\S+) (?<date>\S+) (?<ts>\S+)'
+	printf '%s\n' 'CORP\bob C:\new\table OK today now' >log
+	logsplit --strict -f "$format" -t -c user,path,response,date,ts log |
+		is 'CORP\\bob|C:\\new\\table|OK|today|now'
+	logsplit -f "$format" log | logjoin | cmp - log
+}

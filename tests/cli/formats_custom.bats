@@ -72,7 +72,7 @@ given() {
 }
 
 @test "named groups become columns, nested and optional ones too" {
-	given 'regex:^(?<client_ip>\S+) \d+ (?<all>(?<a>\w)-(?<b>\w))(?: (?<status>\d+))?' ip,all,a,b,status \
+	given 'regex:^(?<ip>\S+) \d+ (?<all>(?<a>\w)-(?<b>\w))(?: (?<status>\d+))?' ip,all,a,b,status \
 		'192.0.2.1 77 x-y and the rest' | is '192.0.2.1|x-y|x|y|'
 	rows 'a 1' b 'c 2' | logsplit -f 'regex:(?<k>\w) (?<bytes>\d)' | logjoin --rejected | is b
 }
