@@ -113,6 +113,31 @@ choose_extent(const struct format *format, const struct draft *draft, size_t pla
 }
 
 static bool
+is_spaceless(const struct name *name)
+{
+	const char *column = name->fields->column;
+
+	return name->kind == KIND_HOST || name->kind == KIND_WITH_PORT ||
+	    strcmp(column, "method") == 0 || strcmp(column, "protocol") == 0 ||
+	    strcmp(column, "country") == 0;
+}
+
+/* Nothing may swallow the words that a field before it has left over. */
+static void
+guard_words(struct draft *draft, const struct name *name, struct item *item)
+{
+	for (size_t i = 0; i < item->before.size; i++)
+		if (!is_blank(item->before.data[i]))
+			draft->may_have_slipped = draft->has_likely_slipped = false;
+	item->is_one_word = item->closer == 0 &&
+	    (is_spaceless(name) || (draft->has_likely_slipped && name->cut != CUT_REQUEST));
+	if (item->extent != EXTENT_WORD || item->accepts != NULL || is_spaceless(name))
+		return;
+	draft->may_have_slipped = true;
+	draft->has_likely_slipped |= name->kind == KIND_AGENT;
+}
+
+static bool
 compile_item(const struct format *format, struct draft *draft, size_t place, struct error *error)
 {
 	const struct name *name = &draft->names[place];
@@ -138,6 +163,8 @@ compile_item(const struct format *format, struct draft *draft, size_t place, str
 	next->before = bytes_after(next->before, item->closer != 0);
 	if (item->extent == EXTENT_END)
 		item->extent = choose_extent(format, draft, place);
+	if (draft->is_pasted)
+		guard_words(draft, name, item);
 	item->may_be_empty |= item->closer != 0 ||
 	    (draft->is_pasted && item->accepts == NULL && item->extent != EXTENT_SYSLOG &&
 		name->kind != KIND_ADDRESS);

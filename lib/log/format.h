@@ -33,6 +33,7 @@ struct item {
 	enum cut cut;
 	char closer;
 	char separator; /* for cells */
+	bool is_one_word; /* a space ends it, even before its until */
 	bool may_be_empty;
 	bool is_optional; /* if its fixed text is not there, the pattern ends before it */
 	bool may_be_absent; /* or it goes on with the next */
@@ -64,6 +65,12 @@ struct draft {
 	struct name names[MOST_PATTERN_ITEMS];
 	struct item items[MOST_PATTERN_ITEMS + 1]; /* each with its fixed text, and any flags */
 	bool is_pasted; /* so its words may be empty, or hold spaces where other text follows */
+
+	/*
+	 * Found in compiling: since the last fixed text but spaces, a field that may or that mostly
+	 * does hold spaces was taken for a word. Words left over then show that it was more.
+	 */
+	bool may_have_slipped, has_likely_slipped;
 };
 
 /* The second borrows the name, and gives false if there are too many. */

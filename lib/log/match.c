@@ -197,7 +197,9 @@ rare_item_end(const struct item *item, struct bytes rest)
 	case EXTENT_SYSLOG:
 		return line_syslog_end(rest);
 	default:
-		return until_end(rest, item->until);
+		size = (size_t)(until_end(rest, item->until) - rest.data);
+		return item->is_one_word ? until_end((struct bytes){ rest.data, size }, BYTES(" "))
+					 : rest.data + size;
 	}
 }
 
@@ -351,7 +353,9 @@ match_extras(struct attempt *try)
 			break;
 		}
 		if (first == NULL)
-			return "the end of the line, as #Fields names no more";
+			return try->matcher->format->dialect.vendor != VENDOR_NONE
+			    ? "the end of the line, as #Fields names no more"
+			    : "the end of the line; a field with spaces needs quotes around it";
 		const char *expected =
 		    match_extra(try, first + count, count + 1 == MOST_EXTRA_FIELDS);
 		if (expected != NULL)

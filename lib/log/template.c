@@ -185,7 +185,8 @@ format_compile_pasted(
 				    draft, arena, format->dialect.time->zone, text, error)) &&
 		    format_add_pattern(format, arena, draft, error);
 	}
-	format_allow_extras(format, arena);
+	if (!draft->may_have_slipped)
+		format_allow_extras(format, arena);
 	free(draft);
 	return good;
 }

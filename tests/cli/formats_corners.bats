@@ -77,3 +77,14 @@ SAMPLES=$BATS_TEST_DIRNAME/samples
 		is 'CORP\\bob|C:\\new\\table|OK|today|now'
 	logsplit -f "$format" log | logjoin | cmp - log
 }
+
+@test "a pasted format rejects a line whose spaces have shifted its fields" {
+	local format
+	rows '1.2.3.4 Mozilla/5.0 (X11; Linux) example.com' '1.2.3.4 curl/8 example.com' >log
+	for format in '$remote_addr $http_user_agent $host' '$remote_addr $http_cookie $host' \
+		'$remote_addr $http_user_agent $http_referer'; do
+		logsplit -f "$format" log | logjoin --rejected | is "$(head -n 1 log)"
+	done
+	rows 'a b c|1' 'a c|2' | logsplit -f '$x $host|$status' -t -c host,status | is 'c|2'
+	echo '1.2.3.4 example.com more' | logsplit -f '$remote_addr $host' -t -c host,extra1 | is 'example.com|more'
+}
