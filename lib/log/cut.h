@@ -58,4 +58,14 @@ cutter_note(struct cutter *cutter, uint64_t choice)
 /* For any cut but none. It takes and gives the cutter by value, which keeps that in registers. */
 struct cutter cutter_cut(struct cutter, enum cut, const struct field *, struct bytes text);
 
+/* For any cut. */
+static inline void
+cutter_take(struct cutter *cutter, enum cut cut, const struct field *fields, struct bytes text)
+{
+	if (cut == CUT_NONE)
+		cutter_add(cutter, fields, text.data, bytes_end(text));
+	else
+		*cutter = cutter_cut(*cutter, cut, fields, text);
+}
+
 #endif

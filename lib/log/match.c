@@ -286,10 +286,7 @@ match_item(struct attempt *try, const struct item *item, const char *line)
 		try->cutter.signature = 0;
 		closer = 0;
 	}
-	if (item->cut == CUT_NONE)
-		cutter_add(&try->cutter, item->fields, text.data, end);
-	else
-		try->cutter = cutter_cut(try->cutter, item->cut, item->fields, text);
+	cutter_take(&try->cutter, item->cut, item->fields, text);
 	try->at = end + (closer != 0);
 	return NULL;
 }

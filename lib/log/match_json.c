@@ -110,11 +110,7 @@ match_layout(struct matcher *matcher, const struct json_layout *layout, struct b
 		at = value_end(matcher, step, start, end);
 		if (at == NULL || !fares_alike(matcher, step->trials, bytes_between(start, at)))
 			return false;
-		if (step->cut == CUT_NONE)
-			cutter_add(&cutter, step->fields, start, at);
-		else
-			cutter =
-			    cutter_cut(cutter, step->cut, step->fields, bytes_between(start, at));
+		cutter_take(&cutter, step->cut, step->fields, bytes_between(start, at));
 		if (step->copy != NULL)
 			cutter_add(&cutter, step->copy, start, at);
 	}

@@ -154,10 +154,7 @@ match_regex(struct matcher *matcher, struct bytes line)
 			matcher->expected = name->fields->notation->expected;
 			return false;
 		}
-		if (name->cut == CUT_NONE)
-			cutter_add(&cutter, name->fields, text.data, bytes_end(text));
-		else
-			cutter = cutter_cut(cutter, name->cut, name->fields, text);
+		cutter_take(&cutter, name->cut, name->fields, text);
 	}
 	matcher->nspans = (size_t)(cutter.span - matcher->spans);
 	matcher->pattern = regex;
