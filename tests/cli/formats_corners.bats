@@ -26,9 +26,7 @@ SAMPLES=$BATS_TEST_DIRNAME/samples
 	cat "$SAMPLES"/{iis,cloudfront}.log | logsplit -t -c $names | diff - wanted
 	rows '#Software: IIS' '#Fields: c-ip time-taken' 'a 250' '#Fields: time-taken' 500 \
 		'#Fields: x-edge-location time-taken' 'b 0.75' '#Version: 1.0' '#Fields: time-taken' 2 |
-		logsplit -c duration | colcat -w 'duration >= 0.25' | wc -l | is 4
-	rows '#Software: IIS' '#Fields: c-ip time-taken' 'a 250' '#Fields: time-taken' 500 |
-		logsplit -t -c duration | is 0.25 0.5
+		logsplit -t -c duration | is 0.25 0.5 0.75 2
 }
 
 @test "W3C times with no date pass midnight, again and again" {
@@ -85,6 +83,6 @@ SAMPLES=$BATS_TEST_DIRNAME/samples
 		'$remote_addr $http_user_agent $http_referer'; do
 		logsplit -f "$format" log | logjoin --rejected | is "$(head -n 1 log)"
 	done
-	rows 'a b c|1' 'a c|2' | logsplit -f '$x $host|$status' -t -c host,status | is 'c|2'
+	rows 'a b c;1' 'a c;2' | logsplit -f '$x $host;$status' -t -c host,status | is 'c|2'
 	echo '1.2.3.4 example.com more' | logsplit -f '$remote_addr $host' -t -c host,extra1 | is 'example.com|more'
 }
