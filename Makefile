@@ -126,6 +126,7 @@ demo: all $(LOGGEN)
 bench: all $(LOGGEN)
 	$(ENVIRONMENT) python3 tests/bench/bench.py $(ARGS)
 
+# apt may also start the servers that it installs as services, so use a machine that is for tests.
 interop: all $(LOGGEN)
 	tests/tools/packages install $(SERVER_PACKAGES)
 	$(ENVIRONMENT) python3 tests/interop/servers.py

@@ -77,25 +77,55 @@ bytes_end(struct bytes text)
 	return text.data + text.size;
 }
 
+/*
+ * Two words that, with the size, tell apart all texts of up to 16 bytes. The loads overlap, so that
+ * sizes which vary cost no mispredicted branch.
+ */
+struct short_text {
+	uint64_t head, tail;
+};
+
+static inline struct short_text
+short_text_of(struct bytes text)
+{
+	const uint8_t *bytes = (const uint8_t *)text.data;
+	const size_t size = text.size, inner = size / 8 * 4;
+
+	if (size >= 4)
+		return (
+		    struct short_text){ load_u32(bytes) | (uint64_t)load_u32(bytes + inner) << 32,
+			load_u32(bytes + size - 4) |
+			    (uint64_t)load_u32(bytes + size - 4 - inner) << 32 };
+	return (struct short_text){
+		size > 0 ? (uint32_t)(bytes[0] | bytes[size / 2] << 8 | bytes[size - 1] << 16) : 0,
+		0
+	};
+}
+
 /* Most values in a log are short, and a call to memcmp costs more than comparing them. */
-static inline bool
-bytes_equal(struct bytes a, struct bytes b)
+__attribute__((always_inline)) static inline bool
+bytes_equal_inline(struct bytes a, struct bytes b)
 {
 	const size_t size = a.size;
 
 	if (size != b.size)
 		return false;
-	if (size > 16)
+	if (size > 32)
 		return memcmp(a.data, b.data, size) == 0;
-	if (size >= 8)
+	if (size > 16)
 		return ((load_u64(a.data) ^ load_u64(b.data)) |
+			   (load_u64(a.data + 8) ^ load_u64(b.data + 8)) |
+			   (load_u64(a.data + size - 16) ^ load_u64(b.data + size - 16)) |
 			   (load_u64(a.data + size - 8) ^ load_u64(b.data + size - 8))) == 0;
-	if (size >= 4)
-		return ((load_u32(a.data) ^ load_u32(b.data)) |
-			   (load_u32(a.data + size - 4) ^ load_u32(b.data + size - 4))) == 0;
-	return size == 0 ||
-	    ((a.data[0] ^ b.data[0]) | (a.data[size / 2] ^ b.data[size / 2]) |
-		(a.data[size - 1] ^ b.data[size - 1])) == 0;
+	const struct short_text one = short_text_of(a), other = short_text_of(b);
+	return ((one.head ^ other.head) | (one.tail ^ other.tail)) == 0;
+}
+
+/* The same, where code size counts for more than speed. */
+static inline bool
+bytes_equal(struct bytes a, struct bytes b)
+{
+	return a.size == b.size && memcmp(a.data, b.data, b.size) == 0;
 }
 
 static inline bool

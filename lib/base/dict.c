@@ -41,19 +41,20 @@ grow(struct dict *dict)
 	dict->values = memory_resize(dict->values, capacity(dict), sizeof(*dict->values));
 }
 
-static inline uint64_t *
+__attribute__((always_inline)) static inline uint64_t *
 probe(const struct dict *dict, struct bytes value, uint32_t tag)
 {
 	for (uint32_t at = tag & dict->mask;; at = (at + 1) & dict->mask) {
 		const uint64_t slot = dict->slots[at];
 
 		if (slot == 0 ||
-		    (slot >> 32 == tag && bytes_equal(dict->values[(uint32_t)slot - 1], value)))
+		    (slot >> 32 == tag &&
+			bytes_equal_inline(dict->values[(uint32_t)slot - 1], value)))
 			return &dict->slots[at];
 	}
 }
 
-static inline uint32_t
+__attribute__((always_inline)) static inline uint32_t
 intern(struct dict *dict, struct bytes value, uint32_t tag)
 {
 	if (dict->count == capacity(dict))
@@ -106,7 +107,8 @@ intern_batch_mostly(struct dict *dict, const struct bytes *values, size_t count,
 	const struct bytes usual_value = dict->values[usual];
 
 	for (size_t i = 0; i < count; i++)
-		ids[i] = bytes_equal(values[i], usual_value) ? usual : dict_intern(dict, values[i]);
+		ids[i] = bytes_equal_inline(values[i], usual_value) ? usual
+								    : dict_intern(dict, values[i]);
 }
 
 void

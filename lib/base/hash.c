@@ -14,8 +14,10 @@ choose_secret(void)
 }
 
 uint64_t
-hash_bytes(struct bytes key)
+hash_long_bytes(struct bytes key)
 {
+	if (key.size <= 16)
+		__builtin_unreachable();
 	return XXH3_64bits_withSecret(key.data, key.size, hash_secret, sizeof(hash_secret));
 }
 

@@ -83,7 +83,7 @@ matcher_accepts(struct matcher *matcher, const struct field *field, struct bytes
 	if (field->type != TYPE_TIME)
 		return field->notation->accepts(field, text);
 	struct span *last = &matcher->last_times[field->part == PART_DATE];
-	if (field == last->field && bytes_equal(text, last->text))
+	if (field == last->field && bytes_equal_inline(text, last->text))
 		return true;
 	if (!field->notation->accepts(field, text))
 		return false;

@@ -104,7 +104,7 @@ match_layout(struct matcher *matcher, const struct json_layout *layout, struct b
 	for (const struct json_step *step = layout->steps; step < layout->steps + layout->count;
 	     step++) {
 		if (step->before.size > (size_t)(end - at) ||
-		    !bytes_equal((struct bytes){ at, step->before.size }, step->before))
+		    !bytes_equal_inline((struct bytes){ at, step->before.size }, step->before))
 			return false;
 		const char *start = at + step->before.size;
 		at = value_end(matcher, step, start, end);

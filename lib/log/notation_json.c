@@ -113,6 +113,9 @@ write_json(struct arena *arena, const struct values *values, uint32_t code, stru
 
 	if (raw.size == 0)
 		return bytes_has(argument, DASH) ? BYTES("-") : raw;
+	if (!html && escape_is_needless(raw) && !bytes_has(raw, '"') &&
+	    !(slash && bytes_has(raw, '/')))
+		return raw;
 	char *to = arena_reserve(arena, ESCAPE_BYTES * raw.size + 1);
 	for (size_t size; raw.size > 0; raw = bytes_after(raw, size)) {
 		const uint8_t byte = (uint8_t)*raw.data;

@@ -63,7 +63,9 @@ list_level(const struct layout *layout, int level, int token_level)
 {
 	if (layout->list_encoding == LIST_IDS)
 		return list_id_kind(&layout->values) == IDS_RANDOM ? 0 : token_level;
-	return list_codec(layout->list_encoding)->holds_text ? level : token_level;
+	/* Sorting and dictionaries have found most of what a long search would. */
+	const int text_level = level <= LEVEL_FOR_FILES ? (level + 2) / 3 : level;
+	return list_codec(layout->list_encoding)->holds_text ? text_level : token_level;
 }
 
 void

@@ -112,7 +112,8 @@ read_body(struct gunzip *gunzip, struct bytes *input, char *to, size_t room, siz
 	body->next_out = (uint8_t *)to;
 	body->avail_out = (uint32_t)MIN(room, INT_MAX);
 	const int result = isal_inflate(body);
-	*input = bytes_after(*input, input->size - body->avail_in);
+	/* After an error, ISA-L may say that more is left than it was given. */
+	*input = bytes_after(*input, input->size - MIN(body->avail_in, input->size));
 	*got = (size_t)((char *)body->next_out - to);
 	if (body->block_state == ISAL_BLOCK_FINISH)
 		gunzip->place = BETWEEN_MEMBERS;

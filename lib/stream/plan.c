@@ -5,7 +5,7 @@
 #include "stream/tokens.h"
 
 enum {
-	SAMPLE_ROWS = 32768,
+	SAMPLE_CELLS = 1 << 18, /* rows times columns, on which guesses are tried */
 	COUNT_FROM_ROWS = 1024,
 	SORT_FROM_COUNT = 512, /* fewer values lie within deflate's reach of each other anyway */
 	SORT_FROM_BYTES = 20, /* shorter values do not share enough to pay for their ranks */
@@ -114,7 +114,8 @@ plan_codes(
     const struct block *block, struct layout *layouts, size_t place, const size_t *anchor_places)
 {
 	struct layout *layout = &layouts[place];
-	const uint32_t rows = MIN(block->rows, SAMPLE_ROWS);
+	const uint32_t rows =
+	    MIN(block->rows, SAMPLE_CELLS / MAX((uint32_t)block->ncolumns, 16) + 1024);
 	const uint32_t changes = codes_count_misses(&layout->values, NULL, rows);
 	/* A parent must spare a quarter of the misses, and enough of them to matter. */
 	const uint32_t margin = MAX(changes / 4, rows / 32);

@@ -196,3 +196,8 @@ while at < len(data):
 	refuses 1 'more fields than the first' colpaste -t ragged next
 	colpaste -t next ragged | is '1|a|' '2|b|c'
 }
+
+@test "gzip that fails inside a block's header is refused" {
+	base64 -d <<<H4sIAAAAIAAAAGNzX2hvc3QABExDCgABUwAAAwAAAD8= >bad.gz
+	refuses 1 'bad.gz: offset [0-9]{1,2}: the gzip data is damaged' colcat bad.gz
+}

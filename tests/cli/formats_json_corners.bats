@@ -70,7 +70,7 @@ load helpers
 	local long
 	long=$(printf 'é%.0s' {1..3000})
 	json status "{\"status\":200,\"h\":{\"${long}a\":1,\"${long}b\":{\"c\":2,\"d\":3}}}" | is 200
-	logsplit -tH log | head -n 1 | tr '\t' '\n' | LC_ALL=C grep -Ec '^h\.(é){110}_+[0-9a-f]{16}$' | is 3
+	logsplit -tH log | sed -n 1p | tr '\t' '\n' | LC_ALL=C grep -Ec '^h\.(é){110}_+[0-9a-f]{16}$' | is 3
 }
 
 @test "only the chosen columns count toward the limit" {
