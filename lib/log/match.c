@@ -1,5 +1,7 @@
 #include "log/match.h"
 
+#include "base/escape.h"
+
 enum {
 	ITEM_BITS = 8, /* of a signature, for the number of items taken */
 	SHORTEST_CUT_LINE = 900, /* HAProxy cuts at 1024 bytes, its header included */
@@ -72,19 +74,53 @@ list_end(const struct attempt *try, const char *end)
 	return end;
 }
 
+/* True at " [" if a time follows, and no second one; a user's name may look like anything. */
+static inline bool
+is_at_time(const char *at, const char *end)
+{
+	const char *bracket = at + 2 + COMMON_TIME_BYTES;
+
+	return end - at > 2 + COMMON_TIME_BYTES && at[1] == '[' && *bracket == ']' &&
+	    (end - bracket < 3 || bracket[2] != '[');
+}
+
+static bool
+ends_an_address(const char *end, const char *first)
+{
+	const char *start = end;
+
+	while (start > first &&
+	    (hex_digit_value(start[-1]) >= 0 || bytes_has(BYTES(".:X"), start[-1])))
+		start--;
+	return end - start > 2 && (start == first || start[-1] == ' ' || start[-1] == '\n');
+}
+
 /*
  * With "host ip - -" or "ip - ip - -" for its three words, a line has something in front or is
- * torn, and must not pass for one whose user has spaces in the name.
+ * torn, and must not pass for one whose user has spaces in the name. But the client chooses that
+ * name, so after an address no dash in it may make the address a host.
  */
 static const char *
-spaced_user_end(const char *start, const char *line_end)
+spaced_user_end(const struct attempt *try)
 {
-	const char *end = memmem(start, (size_t)(line_end - start), " [", 2);
+	const char *start = try->at, *end = start, *first = NULL;
 
-	if (end == NULL || start[-2] != '-' || start[-3] != ' ' ||
-	    memmem(start - 1, (size_t)(end - start) + 2, " - ", 3) != NULL)
+	while ((end = memmem(end, (size_t)(try->end - end), " [", 2)) != NULL &&
+	    !is_at_time(end, try->end)) {
+		first = first != NULL ? first : end;
+		end++;
+	}
+	/* With no time in sight, the reason for the rejection should be the time. */
+	end = end != NULL ? end : first;
+	if (end == NULL || !bytes_has(bytes_between(start, end), ' '))
+		return end != NULL ? end : start;
+	const struct bytes user = bytes_between(start, end);
+	if (start[-2] != '-' || start[-3] != ' ' || bytes_has(user, '"'))
 		return start;
-	return end;
+	const bool is_torn = bytes_ends(user, BYTES(" - -"));
+	const bool has_dash = memmem(start - 1, user.size + 2, " - ", 3) != NULL;
+	return !has_dash || (!is_torn && ends_an_address(start - 3, try->matcher->marked)) ? end
+											   : start;
 }
 
 static inline const char *
@@ -221,8 +257,7 @@ item_end(const struct attempt *try, const struct item *item)
 		return list_end(try, word_end(try, try->at));
 	case EXTENT_USER:
 		end = word_end(try, try->at);
-		return try->end - end > 1 && end[1] == '[' ? end
-							   : spaced_user_end(try->at, try->end);
+		return is_at_time(end, try->end) ? end : spaced_user_end(try);
 	case EXTENT_COMMON_TIME:
 		return try->at + MIN(COMMON_TIME_BYTES, rest.size);
 	default:

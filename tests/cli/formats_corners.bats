@@ -86,3 +86,11 @@ SAMPLES=$BATS_TEST_DIRNAME/samples
 	rows 'a b c;1' 'a c;2' | logsplit -f '$x $host;$status' -t -c host,status | is 'c|2'
 	echo '1.2.3.4 example.com more' | logsplit -f '$remote_addr $host' -t -c host,extra1 | is 'example.com|more'
 }
+
+@test "no user name hides the client's address" {
+	for user in '- x' 'a [b]' 'a - b' '- - x' "x $T"; do
+		echo "192.0.2.66 - $user $T \"GET / HTTP/1.1\" $TAIL" >log
+		logsplit -t -c ip,user log | is "192.0.2.66|$user"
+		logsplit -t -c ip,user -f '%h %l %u %t "%r" %>s %b' log | is "192.0.2.66|$user"
+	done
+}
