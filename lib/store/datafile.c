@@ -189,6 +189,6 @@ datafile_write(struct store *store, const struct pieces *pieces, int scratch, st
 		COUNT_OF(stages) };
 	const bool good = pipeline_run(&pipeline, error);
 
-	outfile_abandon(writer.file.out);
+	store_abandon_file(store, &writer.file);
 	return good;
 }

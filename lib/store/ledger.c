@@ -186,9 +186,7 @@ ledger_finish(struct ledger_writer *writer)
 void
 ledger_writer_free(struct ledger_writer *writer)
 {
-	if (writer->file.out != NULL)
-		sweep_file(writer->store, writer->file.facts.path);
-	outfile_abandon(writer->file.out);
+	store_abandon_file(writer->store, &writer->file);
 	buffer_free(&writer->unwritten);
 	free(writer->entries.list);
 	*writer = (struct ledger_writer){ .store = writer->store };

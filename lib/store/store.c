@@ -59,10 +59,8 @@ make_directories(struct store *store, struct bytes directory)
 	for (struct bytes rest = directory; rest.size > 0;) {
 		const struct bytes leading =
 		    bytes_between(directory.data, bytes_end(bytes_cut(&rest, '/')));
-		const uint32_t known = store->unsynced.count;
 
-		if (dict_intern(&store->unsynced, leading) < known)
-			continue;
+		dict_intern(&store->unsynced, leading);
 		char *path = memory_printf("%s/%.*s", store->path, (int)leading.size, leading.data);
 		insist(mkdir(path, 0777) == 0 || errno == EEXIST, path);
 		free(path);
@@ -80,10 +78,26 @@ store_new_file(struct store *store, const char *directory, const char *ending)
 	free(name);
 	mark_untidy(store);
 	make_directories(store, (struct bytes){ path, strlen(directory) });
-	APPEND(store->uncommitted, store->nuncommitted) =
-	    tempfile_enlist(path_join(store->path, path));
-	return (
-	    struct new_file){ create(store, path, O_EXCL), { .path = path, .range = RANGE_EMPTY } };
+	struct tempfile *listed = tempfile_enlist(path_join(store->path, path));
+	APPEND(store->uncommitted, store->nuncommitted) = listed;
+	return (struct new_file){ create(store, path, O_EXCL), listed,
+		{ .path = path, .range = RANGE_EMPTY } };
+}
+
+/* Its directory stays, since the next commit will sync it. */
+void
+store_abandon_file(struct store *store, struct new_file *file)
+{
+	size_t place = 0;
+
+	if (file->out == NULL)
+		return;
+	outfile_abandon(file->out);
+	file->out = NULL;
+	while (store->uncommitted[place] != file->listed)
+		place++;
+	store->uncommitted[place] = store->uncommitted[--store->nuncommitted];
+	tempfile_remove(file->listed);
 }
 
 void

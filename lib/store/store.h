@@ -34,6 +34,7 @@ void store_close(struct store *);
 /* A file on its way into the manifest. */
 struct new_file {
 	struct outfile *out; /* null once it is finished */
+	struct tempfile *listed; /* among the uncommitted */
 	struct store_file facts;
 };
 
@@ -41,6 +42,8 @@ struct new_file store_new_file(struct store *, const char *directory, const char
 void new_file_write(struct new_file *, struct bytes);
 /* Appends it to one of the manifest's lists. */
 void store_finish_file(struct store *, struct new_file *, struct store_files *);
+/* Removes it, unless it is finished or was never begun. No commit may come before either. */
+void store_abandon_file(struct store *, struct new_file *);
 /* Has the commit remove a file. The caller takes it off the manifest. */
 void store_retire(struct store *, const struct store_file *);
 
