@@ -103,8 +103,10 @@ pass_over(struct round *round, struct arrival *arrival)
 		notice("%s", arrival->failure);
 		round->nbad++;
 	} else {
-		const struct entry entry = intake_end_entry(arrival);
+		struct entry entry = progress_entry(&arrival->progress);
 
+		arrival_end_entry(arrival, &entry);
+		arrival_report_waiting(arrival);
 		if (entry.lines > 0 && (!arrival->is_repeat || entry.stamp != 0))
 			APPEND(round->repeats.list, round->repeats.count) = entry;
 	}

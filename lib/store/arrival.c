@@ -184,8 +184,25 @@ progress_entry(const struct progress *progress)
 	struct entry entry = { .lines = progress->trace.lines,
 		.digest = progress->trace.digest,
 		.first_row = progress->first_row,
-		.latest = progress->latest };
+		.latest = progress->latest,
+		.surplus = progress->surplus };
 
 	memcpy(entry.early, progress->trace.early, sizeof(entry.early));
 	return entry;
+}
+
+void
+arrival_end_entry(const struct arrival *self, struct entry *entry)
+{
+	entry->end = END_OF_LOG;
+	entry->resumes = self->progress.resumes;
+	entry->stamp = self->has_waiting_line ? 0 : self->stamp;
+}
+
+void
+arrival_report_waiting(const struct arrival *self)
+{
+	if (self->has_waiting_line)
+		notice("%s: the last line has no newline yet, so it waits; --final takes it",
+		    self->path);
 }

@@ -13,8 +13,9 @@ enum { SMALL_LOG_BYTES = 8192 };
 /* The lines of a log that are in the store. */
 struct progress {
 	struct trace trace;
-	uint64_t first_row; /* these two as in an entry */
-	int64_t latest;
+	uint64_t first_row; /* these as in an entry */
+	int64_t latest, surplus;
+	uint64_t resumes;
 };
 
 struct arrival {
@@ -31,7 +32,8 @@ struct arrival {
 	struct trace beginning; /* less a last line that has no end, unless that is all */
 	uint64_t stamp;
 	uint64_t known_lines; /* that the store had before */
-	bool is_sound; /* it was read to its end */
+	int64_t known_surplus; /* among those; not negative */
+	bool is_surveyed_whole;
 	bool is_repeat; /* the ledger has exactly this log */
 	bool has_waiting_line;
 
@@ -73,9 +75,14 @@ print_at(const struct buffer *prints, size_t offset)
 static inline bool
 arrival_is_known(const struct arrival *arrival)
 {
-	return arrival->is_sound && arrival->progress.trace.lines == arrival->surveyed.lines;
+	return arrival->is_surveyed_whole &&
+	    arrival->progress.trace.lines == arrival->surveyed.lines;
 }
 
 struct entry progress_entry(const struct progress *);
+/* Makes the last entry of a log that is all in the store its end. */
+void arrival_end_entry(const struct arrival *, struct entry *);
+/* Tells the user if the last line was left. */
+void arrival_report_waiting(const struct arrival *);
 
 #endif

@@ -35,7 +35,7 @@ struct admission {
 	struct scattered scattered;
 };
 
-/* Lines taken earlier speak for a log, so that one bad line at its end does not condemn it. */
+/* Rows taken earlier speak for a log, so that one bad line at its end does not condemn it. */
 static bool
 judge(const struct intake *self, const struct log_part *part, struct error *error)
 {
@@ -44,7 +44,7 @@ judge(const struct intake *self, const struct log_part *part, struct error *erro
 
 	if (part->failure != NULL)
 		return fail(error, "%s", part->failure);
-	counts.rows += arrival->known_lines;
+	counts.rows += (uint64_t)arrival->known_surplus;
 	return log_judge(&self->options->logs, &counts, error);
 }
 
@@ -129,19 +129,6 @@ add_entry(struct intake *self, struct entry entry)
 	APPEND(self->ledger.entries.list, self->ledger.entries.count) = entry;
 }
 
-struct entry
-intake_end_entry(const struct arrival *arrival)
-{
-	struct entry entry = progress_entry(&arrival->progress);
-
-	entry.is_end = true;
-	entry.stamp = arrival->has_waiting_line ? 0 : arrival->stamp;
-	if (arrival->has_waiting_line)
-		notice("%s: the last line has no newline yet, so it waits; --final takes it",
-		    arrival->path);
-	return entry;
-}
-
 static uint64_t
 lines_before_first_row(const struct block *block, const struct log_part *part)
 {
@@ -189,10 +176,12 @@ record_part(struct intake *self, struct block *block, const struct log_part *par
 	if (progress->first_row == NO_ROW && part->rows > 0)
 		progress->first_row = progress->trace.lines + lines_before_first_row(block, part);
 	progress->latest = MAX(progress->latest, verdict->latest);
+	progress->surplus =
+	    arrival->known_surplus + (int64_t)(part->counts.rows - part->counts.rejected);
 	mark_lines(self, progress, prints, count - is_unended);
 	/* Should the last line prove to be half of one, the lines before it are still known. */
 	if (is_unended) {
-		last_entry(self)->is_end = true;
+		last_entry(self)->end = END_OF_LOG;
 		mark_lines(self, progress, prints + count - 1, 1);
 	}
 	self->lines += count + LINES_PER_ENTRY;
@@ -249,8 +238,8 @@ end_log(struct intake *self, const struct log_part *part, const struct verdict *
 		self->expired_rows = 0;
 		schema_free(&self->columns);
 	} else {
-		last_entry(self)->is_end = true;
-		last_entry(self)->stamp = intake_end_entry(part->cookie).stamp;
+		arrival_end_entry(part->cookie, last_entry(self));
+		arrival_report_waiting(part->cookie);
 		if (counts->rejected == 0 && part->counts.rejected > 0)
 			counts->first_rejected =
 			    memory_string(bytes_of(part->counts.first_rejected));
@@ -284,19 +273,21 @@ is_due(const struct intake *self)
 	return self->lines >= self->options->batch_lines;
 }
 
-/* The lines so far are committed as a log of their own, which the whole then merely extends. */
+/* The lines so far are committed with a pause, from which a run that was cut short resumes. */
 static bool
 commit_midway(struct intake *self, const struct log_part *part, struct error *error)
 {
-	const struct arrival *arrival = part->cookie;
+	struct arrival *arrival = part->cookie;
 	const struct log_options *options = &self->options->logs;
 	struct error ignored;
 
-	if (!is_due(self) || !arrival->is_sound || self->columns.nvisible > BLOCK_MOST_COLUMNS ||
-	    arrival->progress.first_row == NO_ROW || (options->strict && !options->keep_going) ||
-	    !judge(self, part, &ignored))
+	if (!is_due(self) || !arrival->is_surveyed_whole ||
+	    self->columns.nvisible > BLOCK_MOST_COLUMNS || arrival->progress.first_row == NO_ROW ||
+	    (options->strict && !options->keep_going) || !judge(self, part, &ignored))
 		return true;
-	last_entry(self)->is_end = true;
+	struct entry *pause = last_entry(self);
+	pause->resumes = arrival->progress.resumes;
+	pause->end = arrival->progress.resumes = (uint64_t)self->store->manifest.generation + 1;
 	settle(self);
 	return commit(self, false, error);
 }

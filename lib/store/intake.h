@@ -17,7 +17,4 @@ struct sink *intake_sink(struct intake *);
 MUST_USE bool intake_finish(struct intake *, const struct entries *, struct error *);
 void intake_free(struct intake *);
 
-/* For a log that is all in the store. Tells the user if its last line is not. */
-struct entry intake_end_entry(const struct arrival *);
-
 #endif

@@ -43,16 +43,22 @@ known_load(struct known *known, const struct store *store, struct error *error)
 void
 known_index(struct known *known)
 {
+	struct dict resumed = { 0 };
+
 	known->relatives = memory_zeroed(known->entries.count + 1, sizeof(const struct entry *));
+	for (size_t i = 0; i < known->entries.count; i++)
+		dict_intern(&resumed, digest_key(&known->entries.list[i].resumes));
 	for (size_t i = 0; i < known->entries.count; i++) {
 		const struct entry *entry = &known->entries.list[i];
 
-		if (entry->is_end)
+		if (entry->end != END_NONE &&
+		    dict_find(&resumed, digest_key(&entry->end)) == DICT_ABSENT)
 			index_add(&known->ends, &entry->digest, entry);
 		for (size_t k = 0; k < EARLY_LINES && entry->early[k] != 0; k++)
 			known->relatives[i] =
 			    index_add(&known->beginnings, &entry->early[k], entry);
 	}
+	dict_free(&resumed);
 }
 
 void

@@ -25,7 +25,7 @@ void known_index(struct known *);
 void known_free(struct known *);
 
 bool known_has_stamp(const struct known *, uint64_t stamp);
-/* A log of exactly these lines, or null. */
+/* A log of exactly these lines, or a pause after them, or null. */
 const struct entry *known_end(const struct known *, const struct trace *);
 /* False only if no known log has these lines and more. */
 bool known_may_go_on(const struct known *, const struct trace *);

@@ -7,7 +7,7 @@
 
 enum { CHECKSUM_BYTES = 4, LEADING_BYTES = sizeof(uint64_t), WRITE_BYTES = 256 << 10 };
 
-_Static_assert(sizeof(struct entry) == 96, "files hold entries as they are");
+_Static_assert(sizeof(struct entry) == 112, "files hold entries as they are");
 
 /* To or from the order of the file. */
 static void
@@ -131,7 +131,7 @@ copy_entry(
 		return false;
 	if (entry.nmarks > 0)
 		buffer_add(&writer->unwritten, (struct bytes){ marks.data, MIN(size, marks.size) });
-	if (entry.nmarks > 0 || entry.is_end)
+	if (entry.nmarks > 0 || entry.end != END_NONE)
 		APPEND(writer->entries.list, writer->entries.count) = entry;
 	return true;
 }

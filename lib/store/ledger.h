@@ -7,12 +7,19 @@
 
 #define NO_ROW UINT64_MAX
 
+/*
+ * An entry's end is one of these, or else a pause: the generation, always greater, that committed a
+ * log up to there. A pause serves as an end only until some log has resumed from it.
+ */
+enum { END_NONE, END_OF_LOG };
+
 /* Says that the first lines of some log are in the store. Files hold these numbers, in order. */
 struct entry {
 	uint64_t lines, digest, early[EARLY_LINES]; /* as in their trace; 0 for no early digest */
 	uint64_t first_row; /* how many lines precede it, or NO_ROW */
 	int64_t latest; /* of their seconds; TIME_NEVER if any is undated */
-	uint64_t is_end; /* of a log, as it was then */
+	int64_t surplus; /* of rows over rejected lines */
+	uint64_t end, resumes; /* the latter is a pause, or 0 */
 	uint64_t stamp; /* of a file that has just these lines, or 0 */
 	uint64_t nmarks, marks_at; /* the last lines that have marks, and where in the file */
 };

@@ -10,7 +10,15 @@ enum { LONG_FILE_BYTES = 64 };
 static void
 resume_here(struct arrival *self, const struct entry *entry)
 {
-	self->progress = (struct progress){ self->surveyed, entry->first_row, entry->latest };
+	self->progress = (struct progress){ self->surveyed, entry->first_row, entry->latest,
+		MIN(entry->surplus, (int64_t)self->surveyed.lines), 0 };
+}
+
+static void
+resume_at_end(struct arrival *self, const struct entry *entry)
+{
+	resume_here(self, entry);
+	self->progress.resumes = entry->end != END_OF_LOG ? entry->end : 0;
 }
 
 static bool
@@ -44,7 +52,7 @@ survey_run(struct arrival *self, const struct known *known, bool may_match, stru
 			self->beginning = self->surveyed;
 		const struct entry *end = may_match ? known_end(known, &self->surveyed) : NULL;
 		if (end != NULL && end->first_row < end->lines)
-			resume_here(self, end);
+			resume_at_end(self, end);
 	}
 	return true;
 }
@@ -84,14 +92,15 @@ survey(struct arrival *self, const struct known *known, uint64_t batch_lines, st
 			return false;
 		may_match = known_may_go_on(known, &self->surveyed);
 	}
-	self->is_sound = self->lines.ended;
-	const struct entry *same = self->is_sound ? known_end(known, &self->surveyed) : NULL;
-	self->is_repeat = same != NULL;
+	self->is_surveyed_whole = self->lines.ended;
+	const struct entry *same =
+	    self->is_surveyed_whole ? known_end(known, &self->surveyed) : NULL;
+	self->is_repeat = same != NULL && same->end == END_OF_LOG;
 	if (same != NULL)
-		resume_here(self, same);
-	if (self->is_sound && !resume_if_within(self, known, error))
+		resume_at_end(self, same);
+	if (self->is_surveyed_whole && !resume_if_within(self, known, error))
 		return false;
-	if (self->is_sound && nruns == 1) {
+	if (self->is_surveyed_whole && nruns == 1) {
 		keep_text(self);
 	} else {
 		/* So that progress counts these bytes once. */
@@ -110,7 +119,7 @@ survey_log(struct arrival *self, const struct known *known, const struct add_opt
 	struct error error;
 
 	self->surveyed = self->beginning = trace_start(options->source);
-	self->progress = (struct progress){ self->surveyed, NO_ROW, -TIME_NEVER };
+	self->progress = (struct progress){ self->surveyed, NO_ROW, -TIME_NEVER, 0, 0 };
 	self->prints_used = 0;
 	self->has_waiting_line = false;
 	const bool is_open = self->fd >= 0 || arrival_open(self, options->source, &error);
@@ -118,6 +127,7 @@ survey_log(struct arrival *self, const struct known *known, const struct add_opt
 	if (!is_open || !survey(self, known, options->batch_lines, &error))
 		self->failure = memory_string(bytes_of(error.text));
 	self->known_lines = self->progress.trace.lines;
+	self->known_surplus = MAX(self->progress.surplus, 0);
 	arrival_close_lines(self);
 	/* Others stay open, so that being rotated meanwhile does them no harm. */
 	if (!self->is_once && self->size <= SMALL_LOG_BYTES)
