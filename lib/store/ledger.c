@@ -58,7 +58,7 @@ ledger_read(
 static uint64_t
 size_through(const struct entry *entry, uint64_t lines)
 {
-	return marks_size(lines) - marks_size(entry->lines - entry->nmarks);
+	return MARK_BYTES * (lines - (entry->lines - entry->nmarks));
 }
 
 bool
@@ -106,8 +106,8 @@ ledger_start_marks(struct ledger_writer *writer, const struct trace *trace)
 void
 ledger_add_mark(struct ledger_writer *writer, const struct trace *trace)
 {
-	store_u32(buffer_reserve(&writer->unwritten, 4), (uint32_t)trace->digest);
-	writer->unwritten.size += trace_mark_size(trace);
+	_Static_assert(MARK_BYTES == sizeof(uint32_t), "marks are written as such");
+	wire_add_u32(&writer->unwritten, (uint32_t)trace->digest);
 }
 
 static bool

@@ -34,8 +34,7 @@ trace_add(struct trace *trace, uint64_t print)
 {
 	trace->lines++;
 	trace->digest = digest_of((uint64_t[]){ trace->digest, print >> 2 }, 2);
-	const unsigned bits = 8 * trace_mark_size(trace);
-	trace->marks = trace->marks >> bits | trace->digest << (64 - bits);
+	trace->marks = trace->marks >> 8 * MARK_BYTES | trace->digest << (64 - 8 * MARK_BYTES);
 	if (trace->nearly < EARLY_LINES && (trace->nearly > 0 || (print & PRINT_COMMENT) == 0))
 		trace->early[trace->nearly++] = trace->digest;
 }

@@ -4,7 +4,7 @@
 
 #include "base/bytes.h"
 
-enum { EARLY_LINES = 4, WIDELY_MARKED_LINES = 16384 };
+enum { EARLY_LINES = 4, MARK_BYTES = 4 }; /* a mark is the lowest bytes of a line's digest */
 /* The lowest bits of a line's print. */
 enum { PRINT_COMMENT = 1, PRINT_UNENDED = 2 };
 
@@ -25,22 +25,6 @@ void trace_add(struct trace *, uint64_t print);
 
 /* A hash of some numbers that is the same on every machine. Leaves them little-endian. */
 uint64_t digest_of(uint64_t *numbers, size_t count);
-
-/*
- * A line's mark is the lowest bytes of its digest: two, or one where so many lines have agreed that
- * hardly any doubt is left. This is the size of those of the first lines.
- */
-static inline uint64_t
-marks_size(uint64_t lines)
-{
-	return lines + MIN(lines, WIDELY_MARKED_LINES);
-}
-
-static inline unsigned
-trace_mark_size(const struct trace *trace)
-{
-	return (unsigned)(marks_size(trace->lines) - marks_size(trace->lines - 1));
-}
 
 static inline struct bytes
 digest_key(const uint64_t *digest)
