@@ -182,15 +182,34 @@ store_commit(struct store *store)
 	free(to);
 }
 
-void
-store_sweep(struct store *store)
+static bool
+has_all(const struct store *store, const struct store_files *files, struct error *error)
 {
-	/* A writer may have died before its rename was durable, and the old state needs its files.
-	 */
+	for (size_t i = 0; i < files->count; i++) {
+		struct reader *reader = store_file_open(store->path, &files->list[i], error);
+
+		if (reader == NULL)
+			return false;
+		reader_close(reader);
+	}
+	return true;
+}
+
+bool
+store_sweep(struct store *store, struct error *error)
+{
+	/* In a torn copy, the files that the manifest lacks may be all that is left of the rows. */
+	if (!has_all(store, &store->manifest.data, error) ||
+	    !has_all(store, &store->manifest.ledger, error)) {
+		error_locate(error, "%s: is damaged, or an unfinished copy", store->path);
+		return false;
+	}
+	/* A writer may have died before its rename was durable; the old state needs its files. */
 	sync_within(store, BYTES("."));
 	mark_untidy(store);
 	store->has_leftovers = false;
 	sweep_all(store);
+	return true;
 }
 
 static bool
@@ -248,11 +267,8 @@ begin(struct store *store, enum period new_period, struct error *error)
 		store_commit(store);
 		return true;
 	}
-	if (!manifest_read(&store->manifest, store->path, error))
-		return false;
-	if (has_file(store, UNTIDY))
-		store_sweep(store);
-	return true;
+	return manifest_read(&store->manifest, store->path, error) &&
+	    (!has_file(store, UNTIDY) || store_sweep(store, error));
 }
 
 struct store *

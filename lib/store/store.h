@@ -27,8 +27,8 @@ struct store {
 /* Waits for other writers. If there is no store, makes one by new_period, unless PERIOD_COUNT. */
 struct store *store_open(const char *path, enum period new_period, int level, struct error *);
 void store_commit(struct store *);
-/* Removes the files that neither the manifest nor a reader has. */
-void store_sweep(struct store *);
+/* Removes the files that neither the manifest nor a reader has, if all that it names are there. */
+MUST_USE bool store_sweep(struct store *, struct error *);
 void store_close(struct store *);
 
 /* A file on its way into the manifest. */

@@ -13,8 +13,7 @@
 bool
 store_compact(struct store *store, size_t *ndamaged, struct error *error)
 {
-	store_sweep(store);
-	if (!merge_all(store, ndamaged, error))
+	if (!store_sweep(store, error) || !merge_all(store, ndamaged, error))
 		return false;
 	if (store->retired.count > 0)
 		store_commit(store);
