@@ -34,7 +34,7 @@ cli_log_paths(const struct cli *cli)
 	struct error error;
 
 	for (size_t i = 0; i < cli->ninputs && (has_operands || !is_listed); i++)
-		cli_insist(log_paths_add(&paths, cli->inputs[i], &error), &error);
+		log_paths_add(&paths, cli->inputs[i]);
 	for (size_t i = 0; i < cli->line.noptions; i++)
 		if (cli->line.options[i].id == OPTION_FILES_FROM)
 			cli_insist(log_paths_add_listed(&paths, cli->line.options[i].value, &error),

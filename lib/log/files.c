@@ -1,6 +1,8 @@
 /* Logs that are named by their paths, and are judged as one. */
+#include <errno.h>
 #include <inttypes.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/stats.h"
 #include "log/parse.h"
@@ -26,28 +28,26 @@ is_link(const char *path)
 	return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
 }
 
-bool
-log_paths_add(struct listing *paths, const char *path, struct error *error)
+void
+log_paths_add(struct listing *paths, const char *path)
 {
 	struct listing names = { 0 };
+	struct error ignored;
 
-	if (strcmp(path, "-") == 0 || !path_is_directory(path)) {
+	if (strcmp(path, "-") == 0 || !path_is_directory(path) ||
+	    !listing_read_directory(&names, path, &ignored))
 		listing_add(paths, bytes_of(path));
-		return true;
-	}
-	bool good = listing_read_directory(&names, path, error);
-	for (size_t i = 0; good && i < names.count; i++) {
+	for (size_t i = 0; i < names.count; i++) {
 		char *below = path_join(path, names.names[i]);
 
 		/* A link to a directory could lead in a circle, and a pipe could wait for ever. */
-		if (path_is_file(below))
+		if (path_is_file(below) || (access(below, F_OK) != 0 && errno == EACCES))
 			listing_add(paths, bytes_of(below));
 		else if (path_is_directory(below) && !is_link(below))
-			good = log_paths_add(paths, below, error);
+			log_paths_add(paths, below);
 		free(below);
 	}
 	listing_free(&names);
-	return good;
 }
 
 bool
@@ -66,7 +66,8 @@ log_paths_add_listed(struct listing *paths, const char *list, struct error *erro
 
 		line.size -= separator == '\n' && bytes_ends(line, BYTES("\r"));
 		char *path = memory_string(line);
-		good = line.size == 0 || log_paths_add(paths, path, error);
+		if (line.size > 0)
+			log_paths_add(paths, path);
 		free(path);
 	}
 	reader_close(lines.reader);

@@ -67,8 +67,11 @@ const struct log_part *log_parts(const struct block *, size_t *count);
 /* False if the options do not allow so many rejected lines, as where no format fits. */
 MUST_USE bool log_judge(const struct log_options *, const struct line_counts *, struct error *);
 
-/* Appends the path or, for a directory, the files in and below it in the order of their names. */
-MUST_USE bool log_paths_add(struct listing *, const char *path, struct error *);
+/*
+ * Appends the path or, for a directory, the files in and below it in the order of their names.
+ * What cannot be looked into is appended itself, to fail as any log that cannot be opened.
+ */
+void log_paths_add(struct listing *, const char *path);
 /* The same for each line of a file. */
 MUST_USE bool log_paths_add_listed(struct listing *, const char *list, struct error *);
 
