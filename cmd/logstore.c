@@ -68,11 +68,12 @@ add(struct cli *cli, const char *path)
 		cli_option(cli, OPTION_FINAL) != NULL, cli->batch > 0 ? cli->batch : BATCH_LINES,
 		progress_step(cli) };
 	options.logs.block_lines = (uint32_t)MIN(options.logs.block_lines, options.batch_lines);
+	struct addition *addition = addition_new(&paths, &options);
 	struct store *store = open_store(cli, path, period);
 	if (by != NULL && store->manifest.period != period)
 		fatal_misuse("%s: is partitioned by %s, and stays so", path,
 		    period_names[store->manifest.period]);
-	cli_insist(store_add(store, &paths, &options, &outcome, &error), &error);
+	cli_insist(store_add(store, addition, &outcome, &error), &error);
 	store_close(store);
 	if (options.progress.run != NULL &&
 	    options.progress.finish(options.progress.context, &error))

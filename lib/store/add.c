@@ -1,6 +1,8 @@
 /*
  * Logs are surveyed on all threads, a few at a time, against the ledger as it was when the round
- * began. One that may share lines with another of the round is put off to the next.
+ * began. One that may share lines with an earlier one of the round is put off to the next. In the
+ * first round the early lines must tell. Those put off are a family, and are read whole to see
+ * which really begin others. The lines taken are as if each log had a run of its own, in order.
  */
 #include "store/add.h"
 
@@ -15,7 +17,9 @@ enum { SURVEY_LOGS = 256, SURVEY_OPEN_LOGS = 8 };
 struct candidate {
 	const char *path;
 	struct arrival *arrival; /* null until its survey */
-	bool is_unchanged, is_small;
+	uint64_t stamp;
+	uint64_t body; /* in a family: the digest by which the others know it */
+	bool is_small, is_once, has_led;
 };
 
 struct candidates {
@@ -23,12 +27,20 @@ struct candidates {
 	struct candidate *list;
 };
 
+struct addition {
+	const struct add_options *options;
+	struct candidates due;
+};
+
 struct round {
 	const struct add_options *options;
 	struct known known;
 	struct candidates due, put_off;
 	size_t next, surveyed; /* among those that are due */
-	struct dict tips, stems; /* of the round's logs: the last early digest, and all of them */
+	bool is_family, has_resumed;
+	struct dict family; /* the bodies of those that are due */
+	/* Where the logs so far end, and what begins them; apart, where the known ones end. */
+	struct dict tips, stems, known_tips;
 	struct arena digests;
 	struct entries repeats; /* for the logs that had nothing new */
 	size_t nbad;
@@ -37,15 +49,16 @@ struct round {
 static void
 look_at(void *context, size_t index)
 {
-	const struct round *round = context;
-	struct candidate *candidate = &round->due.list[index];
+	const struct addition *addition = context;
+	struct candidate *candidate = &addition->due.list[index];
 	struct stat status;
 
-	if (strcmp(candidate->path, "-") == 0 || stat(candidate->path, &status) != 0)
+	candidate->is_once = strcmp(candidate->path, "-") == 0;
+	if (candidate->is_once || stat(candidate->path, &status) != 0)
 		return;
-	candidate->is_unchanged =
-	    known_has_stamp(&round->known, arrival_stamp(&status, round->options->source));
-	candidate->is_small = S_ISREG(status.st_mode) && status.st_size <= SMALL_LOG_BYTES;
+	candidate->stamp = arrival_stamp(&status, addition->options->source);
+	candidate->is_once = !S_ISREG(status.st_mode);
+	candidate->is_small = !candidate->is_once && status.st_size <= SMALL_LOG_BYTES;
 }
 
 static void
@@ -53,9 +66,9 @@ drop_unchanged(struct round *round)
 {
 	size_t kept = 0;
 
-	threads_for_each(round->due.count, look_at, round);
 	for (size_t i = 0; i < round->due.count; i++)
-		if (!round->due.list[i].is_unchanged || round->due.list[i].arrival != NULL)
+		if (round->due.list[i].arrival != NULL ||
+		    !known_has_stamp(&round->known, round->due.list[i].stamp))
 			round->due.list[kept++] = round->due.list[i];
 	round->due.count = kept;
 }
@@ -68,7 +81,8 @@ survey_one(void *context, size_t index)
 
 	if (candidate->arrival == NULL)
 		candidate->arrival = arrival_new(candidate->path);
-	survey_log(candidate->arrival, &round->known, round->options);
+	survey_log(candidate->arrival, &round->known, round->is_family ? &round->family : NULL,
+	    round->options);
 }
 
 static void
@@ -80,20 +94,110 @@ survey_more(struct round *round)
 	threads_for_each(round->surveyed - round->next, survey_one, round);
 }
 
-/* Whether its early lines begin those of another log of the round, or the other way about. */
 static bool
-meets_a_relative(struct round *round, const struct trace *beginning)
+has_stop(const struct arrival *arrival, uint64_t digest)
 {
-	const struct bytes tip = digest_key(&beginning->digest);
-	bool meets = dict_find(&round->stems, tip) != DICT_ABSENT;
+	for (size_t i = 0; i < arrival->stops.count; i++)
+		if (arrival->stops.list[i] == digest)
+			return true;
+	return false;
+}
 
-	for (uint32_t i = 0; i < beginning->nearly; i++) {
-		meets |= dict_find(&round->tips, digest_key(&beginning->early[i])) != DICT_ABSENT;
-		dict_intern(&round->stems, digest_key(&beginning->early[i]));
+static bool
+has_new_body(const struct arrival *arrival)
+{
+	return arrival->failure == NULL && arrival->known_lines < arrival->body.lines;
+}
+
+/*
+ * Where successive logs begin one another, the longest goes first: the same lines are taken, and
+ * the rest need only one more round. A log gives way but once, as one with no row gains nothing.
+ */
+static void
+put_longest_first(struct round *round)
+{
+	/* By the shortest log that begins them. */
+	struct chain {
+		struct candidate *leader;
+		bool is_broken;
+	} *chains = memory_zeroed(round->family.count, sizeof(*chains));
+
+	for (size_t i = 0; i < round->due.count; i++) {
+		struct candidate *next = &round->due.list[i];
+
+		if (next->arrival->stops.count == 0)
+			continue;
+		struct chain *chain =
+		    &chains[dict_find(&round->family, digest_key(next->arrival->stops.list))];
+		if (chain->leader == NULL) {
+			*chain =
+			    (struct chain){ next, next->has_led || !has_new_body(next->arrival) };
+			next->has_led = true;
+		} else if (!chain->is_broken && !has_stop(chain->leader->arrival, next->body)) {
+			const struct candidate leader = *chain->leader;
+
+			chain->is_broken =
+			    !has_stop(next->arrival, leader.body) || !has_new_body(next->arrival);
+			if (!chain->is_broken) {
+				*chain->leader = *next;
+				*next = leader;
+			}
+		}
 	}
-	dict_intern(&round->stems, tip);
-	dict_intern(&round->tips, tip);
-	return meets;
+	free(chains);
+}
+
+static void
+survey_family(struct round *round)
+{
+	/* The first round may have stopped short of their ends. */
+	if (round->due.list[0].body == 0)
+		threads_for_each(round->due.count, survey_one, round);
+	for (size_t i = 0; i < round->due.count; i++) {
+		struct candidate *candidate = &round->due.list[i];
+
+		candidate->body = candidate->arrival->body.digest;
+		dict_intern(&round->family, digest_key(&candidate->body));
+	}
+	threads_for_each(round->due.count, survey_one, round);
+	round->surveyed = round->due.count;
+	put_longest_first(round);
+}
+
+static bool
+has_any(const struct dict *set, const uint64_t *digests, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (dict_find(set, digest_key(&digests[i])) != DICT_ABSENT)
+			return true;
+	return false;
+}
+
+/* Whether it may begin an earlier log of the round, or the other way about. Notes it for the later.
+ */
+static bool
+must_wait(struct round *round, const struct candidate *candidate)
+{
+	const struct arrival *arrival = candidate->arrival;
+	const uint64_t *stops = round->is_family ? arrival->stops.list : arrival->beginning.early;
+	const size_t nstops = round->is_family ? arrival->stops.count : arrival->beginning.nearly;
+	const uint64_t *tip = round->is_family ? &candidate->body : &arrival->beginning.digest;
+	const bool was_replaced = round->is_family && !has_stop(arrival, *tip);
+	/* The lines before a pause belong to just one log. */
+	const bool resumes = arrival->progress.resumes != 0;
+	const bool waits = was_replaced || (resumes && round->has_resumed) ||
+	    has_any(&round->stems, tip, 1) || has_any(&round->tips, stops, nstops);
+
+	round->has_resumed |= resumes && !waits;
+	if (!waits && arrival_is_known(arrival)) {
+		dict_intern(&round->known_tips, digest_key(tip));
+		return false;
+	}
+	for (size_t i = 0; i < nstops; i++)
+		dict_intern(&round->stems, digest_key(&stops[i]));
+	dict_intern(&round->stems, digest_key(tip));
+	dict_intern(&round->tips, digest_key(tip));
+	return waits || has_any(&round->known_tips, stops, nstops);
 }
 
 static void
@@ -125,7 +229,7 @@ next_log(void *context, struct log_input *input, struct error *error)
 		struct arrival *arrival = candidate.arrival;
 
 		if (arrival->failure == NULL && !arrival->is_repeat &&
-		    arrival->surveyed.lines > 0 && meets_a_relative(round, &arrival->beginning)) {
+		    arrival->surveyed.lines > 0 && must_wait(round, &candidate)) {
 			arrival_put_off(arrival);
 			APPEND(round->put_off.list, round->put_off.count) = candidate;
 		} else if (arrival->failure != NULL || arrival_is_known(arrival)) {
@@ -148,8 +252,11 @@ take_due(struct round *round, struct store *store, struct add_outcome *outcome, 
 	struct intake *intake = intake_new(store, round->options, outcome);
 	const struct step *progress = &round->options->progress;
 
-	round->tips.copies = round->stems.copies = &round->digests;
+	round->tips.copies = round->stems.copies = round->known_tips.copies = round->family.copies =
+	    &round->digests;
 	known_index(&round->known);
+	if (round->is_family)
+		survey_family(round);
 	source_add_step(source,
 	    (struct step){ .run = progress->run, .context = progress->context, .in_order = true });
 	const bool good = drain(source, intake_sink(intake), error) &&
@@ -191,15 +298,37 @@ list_candidates(const struct listing *paths)
 	return candidates;
 }
 
-bool
-store_add(struct store *store, const struct listing *paths, const struct add_options *options,
-    struct add_outcome *outcome, struct error *error)
+struct addition *
+addition_new(const struct listing *paths, const struct add_options *options)
 {
-	struct candidates due = list_candidates(paths);
+	struct addition *self = NEW(struct addition);
+	struct error error;
+
+	*self = (struct addition){ options, list_candidates(paths) };
+	threads_for_each(self->due.count, look_at, self);
+	for (size_t i = 0; i < self->due.count; i++) {
+		struct candidate *candidate = &self->due.list[i];
+
+		if (!candidate->is_once)
+			continue;
+		candidate->arrival = arrival_new(candidate->path);
+		if (!arrival_open(candidate->arrival, options->source, &error))
+			candidate->arrival->failure = memory_string(bytes_of(error.text));
+	}
+	return self;
+}
+
+bool
+store_add(struct store *store, struct addition *addition, struct add_outcome *outcome,
+    struct error *error)
+{
+	struct candidates due = addition->due;
 	bool good = true;
 
-	while (good && due.count > 0) {
-		struct round round = { .options = options, .due = due };
+	for (bool is_family = false; good && due.count > 0; is_family = true) {
+		struct round round = {
+			.options = addition->options, .due = due, .is_family = is_family
+		};
 
 		good = known_load(&round.known, store, error);
 		if (good)
@@ -207,6 +336,8 @@ store_add(struct store *store, const struct listing *paths, const struct add_opt
 		good = good && (round.due.count == 0 || take_due(&round, store, outcome, error));
 		due = round.put_off;
 		known_free(&round.known);
+		dict_free(&round.family);
+		dict_free(&round.known_tips);
 		dict_free(&round.tips);
 		dict_free(&round.stems);
 		arena_free(&round.digests);
@@ -214,5 +345,6 @@ store_add(struct store *store, const struct listing *paths, const struct add_opt
 		free(round.due.list);
 	}
 	free(due.list);
+	free(addition);
 	return good;
 }

@@ -19,8 +19,12 @@ struct add_outcome {
 	uint64_t expired_rows; /* among those, and not stored */
 };
 
-/* Commits. Only trouble with the store itself is an error. "-" is stdin. */
-MUST_USE bool store_add(struct store *, const struct listing *paths, const struct add_options *,
-    struct add_outcome *, struct error *);
+/*
+ * Borrows both; "-" is stdin. Reads pipes to their ends, so call it before the store is opened: a
+ * producer that stalls must not hold up other writers.
+ */
+struct addition *addition_new(const struct listing *paths, const struct add_options *);
+/* Commits, and frees the addition. Only trouble with the store itself is an error. */
+MUST_USE bool store_add(struct store *, struct addition *, struct add_outcome *, struct error *);
 
 #endif

@@ -174,6 +174,7 @@ arrival_free(struct arrival *self)
 	arrival_close_file(self);
 	buffer_free(&self->text);
 	buffer_free(&self->prints);
+	free(self->stops.list);
 	free(self->failure);
 	free(self);
 }

@@ -18,6 +18,12 @@ struct progress {
 	uint64_t resumes;
 };
 
+/* Starts as all zeros. */
+struct digests {
+	size_t count;
+	uint64_t *list;
+};
+
 struct arrival {
 	const char *path;
 	int fd; /* negative while closed */
@@ -29,7 +35,9 @@ struct arrival {
 	char *failure;
 	struct progress progress;
 	struct trace surveyed; /* as far as it read */
-	struct trace beginning; /* less a last line that has no end, unless that is all */
+	/* Both less a last line that has no end, unless that is all. */
+	struct trace beginning, body; /* to the last early digest, and as far as it read */
+	struct digests stops; /* the bodies of its family that begin it, shortest first */
 	uint64_t stamp;
 	uint64_t known_lines; /* that the store had before */
 	int64_t known_surplus; /* among those; not negative */

@@ -28,6 +28,7 @@ known_load(struct known *known, const struct store *store, struct error *error)
 	const struct store_files *files = &store->manifest.ledger;
 
 	known->store = store->path;
+	known->is_verified = memory_zeroed(files->count + 1, sizeof(*known->is_verified));
 	for (size_t i = 0; i < files->count; i++) {
 		APPEND(known->files.list, known->files.count) = files->list[i];
 		if (!ledger_read(store->path, &files->list[i], &known->entries, error))
@@ -71,6 +72,7 @@ known_free(struct known *known)
 		free(indexes[i]->entries);
 	}
 	free(known->files.list);
+	free((void *)known->is_verified);
 	free(known->entries.list);
 	free(known->relatives);
 	*known = (struct known){ 0 };
@@ -113,15 +115,23 @@ has_marks(const struct known *known, const struct entry *entry, const struct tra
     bool *matches, struct error *error)
 {
 	const struct store_file *file = file_of(known, entry);
+	_Atomic bool *is_verified = &known->is_verified[file - known->files.list];
 	uint64_t marks;
 
+	*matches = entry->digest == trace->digest;
+	if (entry->lines == trace->lines)
+		return true;
 	if (!ledger_read_marks(known->store, file, entry, trace->lines, &marks, error))
 		return false;
 	*matches = marks == trace->marks;
-	struct reader *sound = *matches ? NULL : store_file_verify(known->store, file, error);
-	const bool good = *matches || sound != NULL;
+	if (*matches || *is_verified)
+		return true;
+	struct reader *sound = store_file_verify(known->store, file, error);
+	if (sound == NULL)
+		return false;
 	reader_close(sound);
-	return good;
+	*is_verified = true;
+	return true;
 }
 
 bool

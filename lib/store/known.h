@@ -14,6 +14,7 @@ struct entry_index {
 struct known {
 	const char *store;
 	struct store_files files;
+	_Atomic bool *is_verified; /* by file */
 	struct entries entries;
 	struct entry_index stamps, ends, beginnings;
 	const struct entry **relatives; /* by entry: the one before it with all its early digests */

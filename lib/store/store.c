@@ -17,6 +17,9 @@
 /* There while the store may hold files that the manifest does not name. */
 #define UNTIDY ".untidy"
 
+/* How long a writer waits its turn before it says so, unless someone is watching. */
+enum { QUIET_TRIES = 500, TRY_MICROSECONDS = 10000 };
+
 static void
 insist(bool succeeded, const char *path)
 {
@@ -246,10 +249,14 @@ take_turn(struct store *store, struct error *error)
 
 	store->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
 	bool good = store->lock >= 0;
-	if (good && manifest_lock(store->lock, F_OFD_SETLK, F_WRLCK, 0, 1) < 0) {
-		if (isatty(STDERR_FILENO))
+	for (int left = isatty(STDERR_FILENO) ? 0 : QUIET_TRIES; good &&
+	     manifest_lock(store->lock, left < 0 ? F_OFD_SETLKW : F_OFD_SETLK, F_WRLCK, 0, 1) < 0;
+	     left--) {
+		good = errno == EAGAIN || errno == EACCES;
+		if (good && left == 0)
 			notice("%s: waiting for another writer", store->path);
-		good = manifest_lock(store->lock, F_OFD_SETLKW, F_WRLCK, 0, 1) >= 0;
+		else if (good)
+			usleep(TRY_MICROSECONDS);
 	}
 	good = good || fail(error, "%s: %s", path, strerror(errno));
 	free(path);

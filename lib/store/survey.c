@@ -4,8 +4,8 @@
 
 #include "base/stats.h"
 
-/* A file with this many bytes for each line of a batch may need several commits. */
-enum { LONG_FILE_BYTES = 64 };
+/* Few lines take less, in a plain file or a compressed one. */
+enum { LINE_BYTES = 64, PACKED_LINE_BYTES = 8 };
 
 static void
 resume_here(struct arrival *self, const struct entry *entry)
@@ -35,7 +35,8 @@ resume_if_within(struct arrival *self, const struct known *known, struct error *
 }
 
 static bool
-survey_run(struct arrival *self, const struct known *known, bool may_match, struct error *error)
+survey_run(struct arrival *self, const struct known *known, const struct dict *family,
+    bool may_match, struct error *error)
 {
 	self->prints.size = 0;
 	if (!arrival_read_run(self, &self->prints, error))
@@ -50,6 +51,11 @@ survey_run(struct arrival *self, const struct known *known, bool may_match, stru
 		trace_add(&self->surveyed, print);
 		if (self->beginning.nearly < (is_unended ? 1 : EARLY_LINES))
 			self->beginning = self->surveyed;
+		if (family != NULL && (!is_unended || self->body.nearly == 0))
+			self->body = self->surveyed;
+		if (family != NULL &&
+		    dict_find(family, digest_key(&self->surveyed.digest)) != DICT_ABSENT)
+			APPEND(self->stops.list, self->stops.count) = self->surveyed.digest;
 		const struct entry *end = may_match ? known_end(known, &self->surveyed) : NULL;
 		if (end != NULL && end->first_row < end->lines)
 			resume_at_end(self, end);
@@ -77,18 +83,22 @@ keep_text(struct arrival *self)
 }
 
 static bool
-survey(struct arrival *self, const struct known *known, uint64_t batch_lines, struct error *error)
+survey(struct arrival *self, const struct known *known, const struct dict *family,
+    uint64_t batch_lines, struct error *error)
 {
-	/* Nothing of a bad file may be taken, so one that is committed in parts is tried first. */
-	const bool is_long = self->size / LONG_FILE_BYTES >= batch_lines;
 	bool may_match = true;
 	size_t nruns = 0;
 
 	if (!arrival_rewind(self, error))
 		return false;
-	for (; !self->lines.ended && (may_match || is_long || self->beginning.nearly < EARLY_LINES);
+	/* Nothing of a bad file may be taken, so one that is committed in parts is tried first. */
+	const uint64_t line_bytes =
+	    self->lines.reader->codec != NULL ? PACKED_LINE_BYTES : LINE_BYTES;
+	const bool reads_all = family != NULL || self->size / line_bytes >= batch_lines;
+	for (;
+	     !self->lines.ended && (may_match || reads_all || self->beginning.nearly < EARLY_LINES);
 	     nruns++) {
-		if (!survey_run(self, known, may_match, error))
+		if (!survey_run(self, known, family, may_match, error))
 			return false;
 		may_match = known_may_go_on(known, &self->surveyed);
 	}
@@ -100,7 +110,7 @@ survey(struct arrival *self, const struct known *known, uint64_t batch_lines, st
 		resume_at_end(self, same);
 	if (self->is_surveyed_whole && !resume_if_within(self, known, error))
 		return false;
-	if (self->is_surveyed_whole && nruns == 1) {
+	if (self->is_surveyed_whole && nruns == 1 && family == NULL) {
 		keep_text(self);
 	} else {
 		/* So that progress counts these bytes once. */
@@ -114,22 +124,27 @@ survey(struct arrival *self, const struct known *known, uint64_t batch_lines, st
 }
 
 void
-survey_log(struct arrival *self, const struct known *known, const struct add_options *options)
+survey_log(struct arrival *self, const struct known *known, const struct dict *family,
+    const struct add_options *options)
 {
 	struct error error;
 
-	self->surveyed = self->beginning = trace_start(options->source);
+	if (self->failure != NULL)
+		return;
+	self->surveyed = self->beginning = self->body = trace_start(options->source);
 	self->progress = (struct progress){ self->surveyed, NO_ROW, -TIME_NEVER, 0, 0 };
-	self->prints_used = 0;
+	self->prints_used = self->stops.count = 0;
 	self->has_waiting_line = false;
 	const bool is_open = self->fd >= 0 || arrival_open(self, options->source, &error);
 	self->is_final = options->is_final || self->is_once;
-	if (!is_open || !survey(self, known, options->batch_lines, &error))
+	if (!is_open || !survey(self, known, family, options->batch_lines, &error))
 		self->failure = memory_string(bytes_of(error.text));
 	self->known_lines = self->progress.trace.lines;
 	self->known_surplus = MAX(self->progress.surplus, 0);
 	arrival_close_lines(self);
-	/* Others stay open, so that being rotated meanwhile does them no harm. */
-	if (!self->is_once && self->size <= SMALL_LOG_BYTES)
+	/* A file that is closed here is opened again by name, and refused if it is then another. */
+	if (family != NULL)
+		arrival_put_off(self);
+	else if (!self->is_once && self->size <= SMALL_LOG_BYTES)
 		arrival_close_file(self);
 }

@@ -6,7 +6,11 @@
 #include "store/arrival.h"
 #include "store/known.h"
 
-/* Reads no more than that takes. May be done again, after arrival_put_off. */
-void survey_log(struct arrival *, const struct known *, const struct add_options *);
+/*
+ * Reads no more than that takes, and may be done again. Given the digests of a family of logs, it
+ * reads to the end and finds the stops, and keeps neither text nor a file that can be had again.
+ */
+void survey_log(
+    struct arrival *, const struct known *, const struct dict *family, const struct add_options *);
 
 #endif
