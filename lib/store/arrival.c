@@ -19,8 +19,12 @@ arrival_stamp(const struct stat *status, const char *source)
 		(uint64_t)status->st_size, (uint64_t)status->st_mtim.tv_sec,
 		(uint64_t)status->st_mtim.tv_nsec, (uint64_t)status->st_ctim.tv_sec,
 		(uint64_t)status->st_ctim.tv_nsec };
+	uint64_t file[] = { status->st_dev, status->st_ino };
 
-	return S_ISREG(status->st_mode) ? digest_of(facts, COUNT_OF(facts)) : 0;
+	if (!S_ISREG(status->st_mode))
+		return 0;
+	return (digest_of(facts, COUNT_OF(facts)) & ~STAMP_FILE_BITS) |
+	    (digest_of(file, COUNT_OF(file)) & STAMP_FILE_BITS);
 }
 
 /* It could change again within the same tick of the clock that times files. */

@@ -151,6 +151,28 @@ take_in(struct ledger_writer *writer, const struct store_file *file, struct erro
 	return good;
 }
 
+/* Of the ends that one file has had with the same lines, only the first, the newest, tells more. */
+static void
+drop_superseded(struct entries *entries)
+{
+	struct arena keys = { 0 };
+	struct dict seen = { .copies = &keys };
+	size_t kept = 0;
+
+	for (size_t i = 0; i < entries->count; i++) {
+		const struct entry *entry = &entries->list[i];
+		const uint64_t key = entry->digest ^ (entry->stamp & STAMP_FILE_BITS);
+		const uint32_t nseen = seen.count;
+
+		if (entry->end != END_OF_LOG || dict_intern(&seen, digest_key(&key)) == nseen ||
+		    entry->nmarks > 0 || entry->resumes != 0)
+			entries->list[kept++] = *entry;
+	}
+	entries->count = kept;
+	dict_free(&seen);
+	arena_free(&keys);
+}
+
 bool
 ledger_absorb(struct ledger_writer *writer, struct error *error)
 {
@@ -160,6 +182,7 @@ ledger_absorb(struct ledger_writer *writer, struct error *error)
 	for (size_t left = merge_count_newest(files->list, files->count, size); left > 0; left--)
 		if (!take_in(writer, &files->list[--files->count], error))
 			return false;
+	drop_superseded(&writer->entries);
 	return true;
 }
 

@@ -13,11 +13,14 @@
  */
 enum { END_NONE, END_OF_LOG };
 
+/* The bits of a stamp that depend only on which file it is, and not on its state. */
+#define STAMP_FILE_BITS UINT64_C(0xffff)
+
 /* Says that the first lines of some log are in the store. Files hold these numbers, in order. */
 struct entry {
 	uint64_t lines, digest, early[EARLY_LINES]; /* as in their trace; 0 for no early digest */
 	uint64_t first_row; /* how many lines precede it, or NO_ROW */
-	int64_t latest; /* of their seconds; TIME_NEVER if any is undated */
+	int64_t latest; /* of their seconds; TIME_NEVER if a row is undated */
 	int64_t surplus; /* of rows over rejected lines */
 	uint64_t end, resumes; /* the latter is a pause, or 0 */
 	uint64_t stamp; /* of a file that has just these lines, or 0 */

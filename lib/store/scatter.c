@@ -80,7 +80,7 @@ deal_rows(struct dealer *dealer, const struct log_part *part, struct verdict *ve
 /* A header stays with the rows beside it. A rejected line has no time that could be trusted. */
 static void
 deal_asides(struct dealer *dealer, const struct block *block, const struct log_part *part,
-    struct verdict *verdict)
+    const struct verdict *verdict)
 {
 	for (size_t i = part->first_aside; i < part->first_aside + part->nasides; i++) {
 		if (part->rows > 0 && block->asides[i].kind != ASIDE_REJECTED) {
@@ -90,7 +90,6 @@ deal_asides(struct dealer *dealer, const struct block *block, const struct log_p
 		}
 		dealer->aside_shares[i] =
 		    find_share(dealer, (struct target){ TIME_NEVER, verdict->fate });
-		verdict->latest = TIME_NEVER;
 	}
 }
 
