@@ -58,13 +58,13 @@ claim(void *context, void *item, struct error *error)
 		return FLOW_END;
 	const struct piece *first = &writer->pieces->list[writer->claimed++];
 	uint64_t rows = first->rows, size = first->size;
-	for (; first->kind != PIECE_FULL && writer->claimed < writer->pieces->count;
+	for (; first->kind != PIECE_COPIED && writer->claimed < writer->pieces->count;
 	     writer->claimed++) {
 		const struct piece *next = &writer->pieces->list[writer->claimed];
 
 		rows += next->rows;
 		size += next->size;
-		if (next->partition != first->partition || next->kind == PIECE_FULL ||
+		if (next->partition != first->partition || next->kind == PIECE_COPIED ||
 		    rows > MERGE_ROWS || size > MERGE_BYTES)
 			break;
 	}

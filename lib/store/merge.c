@@ -68,7 +68,7 @@ list_blocks(struct plan *plan, const struct store_file *file, struct error *erro
 		    (struct piece){ partition_of_file(plan->store, file),
 			    range_of_block(block, file), plan->paths.names[plan->paths.count - 1],
 			    offset, stream.offset - offset, block->rows,
-			    block->rows < FULL_BLOCK_ROWS ? PIECE_SMALL : PIECE_FULL };
+			    block->rows < FULL_BLOCK_ROWS ? PIECE_SMALL : PIECE_COPIED };
 		block_clear(block);
 	}
 	buffer_free(&start);
@@ -114,21 +114,11 @@ keep_files_through(struct plan *plan, int64_t partition)
 		pass_file(plan, false);
 }
 
-/* Indexes in the order of their keys, and otherwise as they were. To be freed. */
-static struct sort_entry *
-order_by_partition(const struct store *store, const struct pieces *pieces, size_t count)
+/* For sorting by partition. */
+static struct sort_entry
+key_of(int64_t partition, size_t index)
 {
-	struct sort_entry *order = memory_zeroed(2 * count + 1, sizeof(*order));
-
-	for (uint32_t i = 0; i < count; i++) {
-		const int64_t partition = pieces != NULL
-		    ? pieces->list[i].partition
-		    : partition_of_file(store, &store->manifest.data.list[i]);
-
-		order[i] = (struct sort_entry){ (uint64_t)(partition + TIME_NEVER), i };
-	}
-	sort_entries(order, order + count, count);
-	return order;
+	return (struct sort_entry){ (uint64_t)(partition + TIME_NEVER), (uint32_t)index };
 }
 
 static bool
@@ -140,7 +130,10 @@ carry_out(struct plan *plan, int scratch, size_t *ndamaged, struct error *error)
 	free(files->list);
 	*files = plan->kept;
 	const bool good = datafile_write(plan->store, &plan->pieces, scratch, error);
-	struct sort_entry *order = order_by_partition(plan->store, NULL, files->count);
+	struct sort_entry *order = memory_zeroed(2 * files->count + 1, sizeof(*order));
+	for (size_t i = 0; i < files->count; i++)
+		order[i] = key_of(partition_of_file(plan->store, &files->list[i]), i);
+	sort_entries(order, order + files->count, files->count);
 	struct store_files sorted = { 0 };
 	for (size_t i = 0; i < files->count; i++)
 		APPEND(sorted.list, sorted.count) = files->list[order[i].index];
@@ -169,9 +162,9 @@ make_way(struct plan *plan, int64_t partition, uint64_t size, uint64_t rows)
 	for (size_t i = plan->pieces.count; i-- > first;) {
 		struct piece *piece = &plan->pieces.list[i];
 
-		is_small &= piece->kind != PIECE_FULL &&
+		is_small &= piece->kind != PIECE_COPIED &&
 		    piece->rows <= MAX(BLOCK_RATIO * rows, TINY_BLOCK_ROWS);
-		piece->kind = is_small ? PIECE_SMALL : PIECE_FULL;
+		piece->kind = is_small ? PIECE_SMALL : PIECE_COPIED;
 		rows += piece->rows;
 	}
 }
@@ -180,9 +173,12 @@ bool
 merge_in(struct store *store, const struct pieces *pieces, int scratch, size_t *ndamaged,
     struct error *error)
 {
-	struct sort_entry *order = order_by_partition(store, pieces, pieces->count);
+	struct sort_entry *order = memory_zeroed(2 * pieces->count + 1, sizeof(*order));
 	struct plan plan = { .store = store };
 
+	for (size_t i = 0; i < pieces->count; i++)
+		order[i] = key_of(pieces->list[i].partition, i);
+	sort_entries(order, order + pieces->count, pieces->count);
 	for (size_t first = 0, end = 0; first < pieces->count;) {
 		uint64_t size = 0, rows = 0;
 

@@ -9,8 +9,8 @@ enum { FULL_BLOCK_ROWS = BLOCK_ROWS / 4 };
 
 enum piece_kind {
 	PIECE_ROUGH, /* encoded in haste, as it is likely to be merged */
-	PIECE_SMALL, /* merged with its neighbours, if they are not full */
-	PIECE_FULL, /* copied as it is */
+	PIECE_SMALL, /* merged with its neighbours, unless they are copied */
+	PIECE_COPIED, /* as it is: it is full, or large beside what follows */
 };
 
 struct piece {

@@ -99,7 +99,7 @@ kind_of_share(const struct block *block, const struct share *share)
 	const uint64_t text_bytes = block->input.size * share->nrows / MAX(block->rows, 1);
 
 	if (share->nrows >= FULL_BLOCK_ROWS || text_bytes >= FULL_TEXT_BYTES)
-		return PIECE_FULL;
+		return PIECE_COPIED;
 	return share->nrows < ROUGH_ROWS ? PIECE_ROUGH : PIECE_SMALL;
 }
 
