@@ -26,8 +26,9 @@ struct intake {
 	struct schema columns;
 	uint64_t lines_seen, expired_rows;
 
-	/* For admitting, which runs ahead: the columns of the log that has not ended there. */
-	struct schema spanned;
+	/* For admitting, which runs ahead: the store's columns, and those that the open log adds.
+	 */
+	struct schema admitted, spanned;
 };
 
 struct admission {
@@ -48,20 +49,37 @@ judge(const struct intake *self, const struct log_part *part, struct error *erro
 	return log_judge(&self->options->logs, &counts, error);
 }
 
+static bool
+is_admitted(const struct intake *self, const struct column *column)
+{
+	return column->hidden || schema_find(&self->admitted, column->name) != NULL;
+}
+
 /* Not those that only the other logs of the block have. */
 static void
-add_own_columns(struct schema *schema, const struct block *block, const struct log_part *part)
+add_new_columns(struct intake *self, const struct block *block, const bool *was_admitted,
+    const struct log_part *part)
 {
 	for (size_t i = 0; i < block->ncolumns; i++) {
 		const struct values *values = &block->columns[i]->values;
-		uint32_t row = 0;
+		uint32_t row = was_admitted[i] ? part->rows : 0;
 
 		while (row < part->rows &&
 		    value_is_missing(values, values_code(values, part->first_row + row)))
 			row++;
-		if (row < part->rows)
-			schema_add_column(schema, block->columns[i]);
+		if (row < part->rows && !is_admitted(self, block->columns[i]))
+			schema_add_column(&self->spanned, block->columns[i]);
 	}
+}
+
+/* Of the log so far. No program could pass on all the columns of a store that had more than a block
+ * may. */
+static bool
+has_room(const struct intake *self, const struct log_part *part, struct error *error)
+{
+	return self->spanned.count == 0 ||
+	    self->admitted.nvisible + self->spanned.nvisible <= BLOCK_MOST_COLUMNS ||
+	    fail(error, "%s: would give the store " TOO_MANY_COLUMNS, arrival_name(part->cookie));
 }
 
 static enum flow
@@ -71,30 +89,30 @@ admit(void *sink, struct block *block, struct error *error)
 	size_t count;
 	const struct log_part *parts = log_parts(block, &count);
 	struct admission *admission = ARENA_ZEROS(&block->arena, struct admission, 1);
+	struct verdict *verdicts = ARENA_ZEROS(&block->arena, struct verdict, count);
+	bool *was_admitted = ARENA_ARRAY(&block->arena, bool, block->ncolumns);
 	enum fate fate = FATE_OPEN;
 	struct error cause;
 
-	admission->verdicts = ARENA_ZEROS(&block->arena, struct verdict, count);
+	admission->verdicts = verdicts;
 	block->admitted = admission;
 	if (!block_load_all(block, error))
 		return FLOW_FAILED;
-	if (count > 0)
-		add_own_columns(&self->spanned, block, parts);
-	const bool is_first_too_wide = self->spanned.nvisible > BLOCK_MOST_COLUMNS;
-	/* Backwards, as a log's last part decides for those before it. */
-	for (size_t i = count; i-- > 0; admission->verdicts[i].fate = fate) {
-		if (!parts[i].is_last)
-			continue;
-		const bool is_good = i == 0 && is_first_too_wide
-		    ? fail(&cause, "%s: has " TOO_MANY_COLUMNS, arrival_name(parts[i].cookie))
-		    : judge(self, &parts[i], &cause);
-		fate = is_good ? FATE_SETTLED : FATE_DROPPED;
-		admission->verdicts[i].failure =
-		    is_good ? NULL : arena_string(&block->arena, bytes_of(cause.text));
-		schema_free(&self->spanned);
+	for (size_t i = 0; i < block->ncolumns; i++)
+		was_admitted[i] = is_admitted(self, block->columns[i]);
+	for (size_t i = 0; i < count; i++) {
+		add_new_columns(self, block, was_admitted, &parts[i]);
+		if (!has_room(self, &parts[i], &cause) || !judge(self, &parts[i], &cause))
+			verdicts[i].failure = arena_string(&block->arena, bytes_of(cause.text));
+		if (parts[i].is_last && verdicts[i].failure == NULL)
+			schema_add_schema(&self->admitted, &self->spanned);
+		if (parts[i].is_last)
+			schema_free(&self->spanned);
 	}
-	if (count > 1 && !parts[count - 1].is_last)
-		add_own_columns(&self->spanned, block, &parts[count - 1]);
+	/* Backwards, as a log's last part decides for those before it. */
+	for (size_t i = count; i-- > 0; verdicts[i].fate = fate)
+		if (parts[i].is_last)
+			fate = verdicts[i].failure == NULL ? FATE_SETTLED : FATE_DROPPED;
 	return FLOW_ON;
 }
 
@@ -275,15 +293,14 @@ is_due(const struct intake *self)
 
 /* The lines so far are committed with a pause, from which a run that was cut short resumes. */
 static bool
-commit_midway(struct intake *self, const struct log_part *part, struct error *error)
+commit_midway(struct intake *self, const struct log_part *part, const struct verdict *verdict,
+    struct error *error)
 {
 	struct arrival *arrival = part->cookie;
 	const struct log_options *options = &self->options->logs;
-	struct error ignored;
 
-	if (!is_due(self) || !arrival->is_surveyed_whole ||
-	    self->columns.nvisible > BLOCK_MOST_COLUMNS || arrival->progress.first_row == NO_ROW ||
-	    (options->strict && !options->keep_going) || !judge(self, part, &ignored))
+	if (!is_due(self) || !arrival->is_surveyed_whole || verdict->failure != NULL ||
+	    arrival->progress.first_row == NO_ROW || (options->strict && !options->keep_going))
 		return true;
 	struct entry *pause = last_entry(self);
 	pause->resumes = arrival->progress.resumes;
@@ -317,7 +334,7 @@ write_block(void *sink, struct block *block, struct error *error)
 	for (; i < count; i++)
 		record_part(self, block, &parts[i], &verdicts[i]);
 	stage_pieces(self, block, FATE_OPEN);
-	return flow_if(commit_midway(self, &parts[count - 1], error));
+	return flow_if(commit_midway(self, &parts[count - 1], &verdicts[count - 1], error));
 }
 
 struct intake *
@@ -332,6 +349,7 @@ intake_new(struct store *store, const struct add_options *options, struct add_ou
 		    .outcome = outcome,
 		    .scratch = SCRATCH_UNUSED,
 		    .ledger.store = store };
+	schema_add_schema(&self->admitted, &store->manifest.schema);
 	return self;
 }
 
@@ -355,6 +373,7 @@ intake_free(struct intake *self)
 	ledger_writer_free(&self->ledger);
 	scratch_close(&self->scratch);
 	schema_free(&self->columns);
+	schema_free(&self->admitted);
 	schema_free(&self->spanned);
 	free(self->pieces.list);
 	free(self);

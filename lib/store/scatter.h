@@ -15,7 +15,7 @@ enum fate {
 
 struct verdict {
 	enum fate fate; /* given */
-	const char *failure; /* the caller's */
+	const char *failure; /* the caller's: why the log is bad, as far as it has come */
 	int64_t latest; /* found: as in an entry */
 	uint64_t expired_rows;
 };

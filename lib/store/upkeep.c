@@ -9,6 +9,7 @@
 #include "store/ledger.h"
 #include "store/merge.h"
 #include "store/partition.h"
+#include "stream/stream.h"
 
 bool
 store_compact(struct store *store, size_t *ndamaged, struct error *error)
@@ -18,6 +19,47 @@ store_compact(struct store *store, size_t *ndamaged, struct error *error)
 	if (store->retired.count > 0)
 		store_commit(store);
 	return true;
+}
+
+static bool
+add_columns_of(struct schema *schema, const struct store *store, const struct store_file *file)
+{
+	struct error ignored;
+	struct stream stream = { .reader = store_file_open(store->path, file, &ignored) };
+	struct block *block = block_new();
+	struct stored_block *stored;
+	enum flow flow = flow_if(stream.reader != NULL);
+
+	while (flow == FLOW_ON &&
+	    (flow = stream_describe(&stream, block, &stored, &ignored)) == FLOW_ON) {
+		schema_add_block(schema, block);
+		block_clear(block);
+	}
+	block_free(block);
+	reader_close(stream.reader);
+	return flow == FLOW_END;
+}
+
+/* As a rule the first file has them all. One that cannot be read may have any. */
+static void
+drop_unused_columns(struct store *store)
+{
+	struct manifest *manifest = &store->manifest;
+	struct schema used = { 0 }, kept = { 0 };
+	bool is_sure = true;
+
+	for (size_t i = 0; i < manifest->data.count && used.nvisible < manifest->schema.nvisible;
+	     i++)
+		is_sure &= add_columns_of(&used, store, &manifest->data.list[i]);
+	for (size_t i = 0; i < manifest->schema.count; i++) {
+		const struct schema_column *column = &manifest->schema.columns[i];
+
+		if (!is_sure || column->hidden || schema_find(&used, column->name) != NULL)
+			schema_add(&kept, *column);
+	}
+	schema_free(&used);
+	schema_free(&manifest->schema);
+	manifest->schema = kept;
 }
 
 bool
@@ -38,6 +80,8 @@ store_expire(struct store *store, int64_t before, struct error *error)
 	}
 	const bool changes = kept < files->count || horizon > manifest->horizon;
 	files->count = kept;
+	if (store->retired.count > 0)
+		drop_unused_columns(store);
 	manifest->horizon = MAX(manifest->horizon, horizon);
 	/* The disk may be full, so room is made before the ledger is written anew. */
 	if (changes)

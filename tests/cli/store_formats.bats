@@ -70,7 +70,7 @@ w3c() {
 	refuses 1 'wide: .*4096 columns' logstore add store before wide after
 	holds before after
 	colfilter 'status == 200' store | colcount --rows | is 2
-	head -n 4090 wide >allowed
+	head -n 4070 wide >allowed
 	lines 3 >next
 	logstore add store allowed next
 	holds before after allowed next
