@@ -1,7 +1,4 @@
-"""store_model.py SEED [OPTION]...: add random logs, and hold the store against a naive model.
-
-With --batch, logs never begin alike and then differ: there a commit counts as the end of a log.
-"""
+"""store_model.py SEED [OPTION]...: add random logs, and hold the store against a naive model."""
 
 import gzip
 import random
@@ -43,11 +40,11 @@ def row(rng: random.Random, url: int) -> str:
     return f'192.0.2.1 - - [{time}] "GET /{url} HTTP/1.1" 200 5 "-" "t/1"'
 
 
-def invent_logs(rng: random.Random, may_diverge: bool) -> list[Log]:
+def invent_logs(rng: random.Random) -> list[Log]:
     logs: list[Log] = []
     for number in range(6):
         start = (*rng.choice([(), HEADER, ("a title",)]), row(rng, 100 + number))
-        if may_diverge and logs and rng.random() < 0.6:
+        if logs and rng.random() < 0.6:
             start = rng.choice(logs)[:rng.randint(1, 12)]
         rest = [row(rng, rng.randint(1, 2)) if rng.random() < 0.9 else rng.choice(["junk", "#"])
                 for _ in range(rng.randint(1, 20))]
@@ -74,7 +71,7 @@ def run(*arguments: str) -> str:
 def main() -> None:
     seed, *options = sys.argv[1:]
     rng = random.Random(seed)
-    logs, model, store = invent_logs(rng, "--batch" not in options), Model(), f"store{seed}"
+    logs, model, store = invent_logs(rng), Model(), f"store{seed}"
     for step in range(STEPS):
         source = rng.choice(["", "", "", "web"])
         names = rng.sample("abcdef", rng.randint(1, 4))
