@@ -40,7 +40,7 @@ survives() {
 	{ on 02 3 4 && echo junk && on 03 5 6; } >>grown
 	on 01 7 >late
 	cat grown late >expected
-	survives '2|4|6|7' add --batch 3 store grown late
+	survives '2|3|5|6|7' add --batch 3 store grown late
 }
 
 @test "expire survives them" {
