@@ -51,6 +51,17 @@ report(const struct add_outcome *outcome)
 		    outcome->expired_rows, counts->rows);
 }
 
+/* A store among the logs is passed over, which must not look like merging two. */
+static void
+refuse_other_stores(const struct cli *cli, const char *path)
+{
+	for (size_t i = 0; i < cli->ninputs; i++)
+		if (path_is_store(cli->inputs[i]) && !paths_are_one(cli->inputs[i], path))
+			fatal_misuse(
+			    "%s: is a store; to take its lines: logjoin %s | logstore add %s",
+			    cli->inputs[i], cli->inputs[i], path);
+}
+
 static size_t
 add(struct cli *cli, const char *path)
 {
@@ -62,6 +73,7 @@ add(struct cli *cli, const char *path)
 
 	if (period == PERIOD_COUNT)
 		fatal_misuse("--by takes month, day or hour, not '%s'", by);
+	refuse_other_stores(cli, path);
 	cli->inputs = paths.names;
 	cli->ninputs = paths.count;
 	struct add_options options = { cli_log_options(cli), source != NULL ? source : "",

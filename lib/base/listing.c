@@ -68,3 +68,12 @@ path_is_file(const char *path)
 
 	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
+
+bool
+paths_are_one(const char *a, const char *b)
+{
+	struct stat one, other;
+
+	return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev &&
+	    one.st_ino == other.st_ino;
+}

@@ -21,5 +21,7 @@ char *path_join(const char *directory, const char *name);
 /* Both follow links. */
 bool path_is_directory(const char *path);
 bool path_is_file(const char *path);
+/* True if both exist and lead to the same file. */
+bool paths_are_one(const char *a, const char *b);
 
 #endif

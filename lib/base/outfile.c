@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/memory.h"
+#include "base/listing.h"
 #include "base/tempfile.h"
 
 static _Noreturn void
@@ -70,10 +70,7 @@ outfile_open(const char *path)
 bool
 outfile_would_replace(const struct outfile *output, const char *path)
 {
-	struct stat old, named;
-
-	return output->target != NULL && stat(output->target, &old) == 0 &&
-	    stat(path, &named) == 0 && old.st_dev == named.st_dev && old.st_ino == named.st_ino;
+	return output->target != NULL && paths_are_one(output->target, path);
 }
 
 bool

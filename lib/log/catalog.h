@@ -31,7 +31,7 @@ struct w3c_header;
 
 /* Null without -f. For a W3C log it has a vendor, and no patterns. */
 const struct format *catalog_forced(const struct catalog *);
-const struct format *catalog_builtin(struct catalog *, size_t builtin);
+const struct format *catalog_builtin(struct catalog *, size_t id);
 const struct format *catalog_w3c(struct catalog *, struct w3c_header);
 /* The same for the same #Fields. */
 uint32_t catalog_number_fields(struct catalog *, struct bytes names);

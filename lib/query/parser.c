@@ -275,7 +275,6 @@ expr_parse_time_bound(const char *when, bool until, const struct scope *scope, s
 	expr_adopt(expr_adopt(test, expr_column("time")), bound);
 	return keep_if(bound->literal.fits[DOMAIN_TIME] ||
 		fail_misuse(error,
-		    "--%s: '%s' is not a time; write 2026-01-11T18:30:00Z, 2026-01-11 or -2h",
-		    until ? "until" : "since", when),
+		    "'%s' is not a time; write 2026-01-11T18:30:00Z, 2026-01-11 or -2h", when),
 	    test);
 }

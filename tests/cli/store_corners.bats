@@ -149,3 +149,10 @@ keys() {
 	holds b c
 	is_tidy
 }
+
+@test "another store is refused as a log" {
+	lines 1 2 | logstore add old
+	refuses 2 'is a store' logstore add new old
+	logjoin old | logstore add new
+	colcount --rows new | is 2
+}
