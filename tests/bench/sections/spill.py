@@ -1,4 +1,4 @@
-"""Grouping more keys than fit in 256 MB, against DuckDB under the same limit. One run each."""
+"""Grouping more keys than fit in 256 MB, against DuckDB with twice that. One run each."""
 
 from collections.abc import Iterator
 
@@ -24,10 +24,11 @@ def measure(space: Workspace) -> Iterator[Row]:
     text = space.cached(f"keys-{keys}.txt", command("mawk", "-v", f"keys={keys}", WRITE_KEYS))
     work = f"{keys:,} distinct keys"
     ours = space.logcol("colgroup", "-k", "1", "-a", "count", "--memory", "256M", text)
+    # At 256 MiB, DuckDB sometimes runs out of memory.
     peer = duck.answer(
         f"""SELECT key, count(*) FROM read_csv({duck.literal(text)}, auto_detect = false,
                 header = false, columns = {{key: 'VARCHAR'}}) GROUP BY key ORDER BY key""",
-        setup="SET memory_limit = '256MiB';")
+        setup="SET memory_limit = '512MiB';")
     our_cost, peer_cost = run_watched(ours, OUR_ANSWER), run_watched(peer, PEER_ANSWER)
     EXACT.require_files(work, OUR_ANSWER, PEER_ANSWER)
     yield speed_row(work, our_cost, peer_cost, Bar())
