@@ -99,8 +99,7 @@ combine_halves(struct block *block, struct reading *first, struct reading *secon
 	bool *splits_back = ARENA_ARRAY(arena, bool, pairs.count);
 
 	for (uint32_t i = 0; i < pairs.count; i++)
-		splits_back[i] =
-		    is_url && !bytes_has(first->values.texts[pairs.keys[i] >> 32], '?');
+		splits_back[i] = is_url && first->is_plain[pairs.keys[i] >> 32];
 	recode(arena, first, &pairs, 32, splits_back);
 	recode(arena, second, &pairs, 0, splits_back);
 	whole.codes = codes;

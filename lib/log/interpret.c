@@ -47,6 +47,9 @@ read_column(struct arena *arena, struct raw_column *raw)
 			    field->notation->read_text(arena, raw->texts[code], &is_plain[code]);
 		values.texts = texts;
 		values.distinct = are_still_distinct(raw, texts, is_plain);
+		/* A URL is parted at its first question mark, so such a stem would be cut short. */
+		for (uint32_t code = 0; field->part == PART_STEM && code < count; code++)
+			is_plain[code] &= !bytes_has(texts[code], '?');
 		values_try_numbers(arena, &values, field->type);
 	}
 	values.codes = raw->codes;

@@ -94,3 +94,9 @@ SAMPLES=$BATS_TEST_DIRNAME/samples
 		logsplit -t -c ip,user -f '%h %l %u %t "%r" %>s %b' log | is "192.0.2.66|$user"
 	done
 }
+
+@test "a path with a question mark comes back when no line has a query" {
+	rows '192.0.2.1 /c ' '192.0.2.1 /a?b ' '192.0.2.1 /?' >log
+	logsplit -f '%a %U %q' -t -c url log | is '/c' '/a?b' '/?'
+	logsplit -f '%a %U %q' log | logjoin | cmp - log
+}
