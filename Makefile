@@ -3,7 +3,7 @@
 #   make deps       install packages make demo      run the main job, on LOG=file if given
 #   make install    PREFIX, DESTDIR  make bench     time it against its peers
 #   make lint       static checks    make sanitize  the tests under ASan, UBSan and TSan
-#   make interop    check answers against other programs
+#   make interop    check against other programs: all of tests/interop, or ONLY='servers ...'
 #   make fuzz       each fuzz target for SECONDS; needs clang with libFuzzer
 
 VERSION = 0.1.0
@@ -27,13 +27,23 @@ LDLIBS = -ldeflate -lisal -lz -lzstd -lpcre2-8 -lbsd -lm
 BUILD_NEEDS = gcc:cc libc6-dev:stdio.h zlib1g-dev:zlib.h libpcre2-dev:pcre2.h \
 	libbsd-dev:bsd/stdlib.h libdeflate-dev:libdeflate.h libxxhash-dev:xxhash.h \
 	libzstd-dev:zstd.h libisal-dev:isa-l/igzip_lib.h
+# A program that has needs of its own is built only where they are met.
+NEEDS_colgeo = libmaxminddb-dev:maxminddb.h
+NEEDS_colparquet = libsnappy-dev:snappy-c.h
+$(BUILD)/bin/colgeo: LDLIBS += -lmaxminddb
+$(BUILD)/bin/colparquet: LDLIBS += -lsnappy
 # gcc brings the sanitizers' libraries with it.
 TEST_PACKAGES = libcmocka-dev bats python3 gzip zstd xz-utils mawk tzdata strace time binutils \
 	procps
-SERVER_PACKAGES = nginx apache2-bin haproxy
 LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc flake8 mypy
 
-PROGRAMS = $(sort $(basename $(notdir $(wildcard cmd/*.c))))
+CHECK = CC='$(CC) $(CPPFLAGS)' tests/tools/packages check
+ALL_PROGRAMS = $(sort $(basename $(notdir $(wildcard cmd/*.c))))
+# Among the goals, deps will have met every need by the time that it matters.
+LEFT_OUT := $(if $(filter deps,$(MAKECMDGOALS)),,$(foreach program,$(ALL_PROGRAMS),$(if \
+	$(NEEDS_$(program)),$(shell $(CHECK) $(NEEDS_$(program)) 2>/dev/null || echo $(program)))))
+PROGRAMS = $(filter-out $(LEFT_OUT),$(ALL_PROGRAMS))
+PAGES = $(filter-out $(LEFT_OUT:%=man/%.1),$(wildcard man/*.[157]))
 BINARIES = $(PROGRAMS:%=$(BUILD)/bin/%)
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
 FUZZERS = logs expr stream
@@ -48,13 +58,16 @@ ENVIRONMENT = BIN='$(abspath $(BUILD)/bin)' SHARED='$(abspath $(SHARED))'
 .SECONDEXPANSION:
 
 all: $(BINARIES)
+	@$(foreach program,$(LEFT_OUT),echo '$(program) is left out: it needs' \
+	    '$(firstword $(subst :, ,$(NEEDS_$(program)))).' >&2;)
 
 # So that "make -j deps test" installs before it builds.
 needs: | $(filter deps,$(MAKECMDGOALS))
-	@CC='$(CC) $(CPPFLAGS)' tests/tools/packages check $(BUILD_NEEDS)
+	@$(CHECK) $(BUILD_NEEDS)
 
 deps:
-	tests/tools/packages install $(BUILD_NEEDS) $(TEST_PACKAGES)
+	tests/tools/packages install $(BUILD_NEEDS) $(TEST_PACKAGES) \
+	    $(foreach program,$(ALL_PROGRAMS),$(NEEDS_$(program)))
 
 lint-deps: | $(filter deps,$(MAKECMDGOALS))
 	tests/tools/packages install $(LINT_PACKAGES)
@@ -98,7 +111,7 @@ $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(call objects,tests/fuzz/suppor
 install: all
 	install -d '$(DESTDIR)$(PREFIX)/bin'
 	install -m 755 $(BINARIES) '$(DESTDIR)$(PREFIX)/bin'
-	for page in man/*.[157]; do \
+	for page in $(PAGES); do \
 	    install -D -m 644 $$page '$(DESTDIR)$(PREFIX)'/share/man/man$${page##*.}/$${page#man/} \
 	    || exit; done
 	for program in $(PROGRAMS); do \
@@ -108,7 +121,7 @@ install: all
 uninstall:
 	for page in man/*.[157]; do \
 	    rm -f '$(DESTDIR)$(PREFIX)'/share/man/man$${page##*.}/$${page#man/}; done
-	for program in $(PROGRAMS); do rm -f '$(DESTDIR)$(PREFIX)'/bin/$$program \
+	for program in $(ALL_PROGRAMS); do rm -f '$(DESTDIR)$(PREFIX)'/bin/$$program \
 	    '$(DESTDIR)$(PREFIX)'/share/bash-completion/completions/$$program; done
 
 test: all $(LOGGEN) $(UNIT_TESTS)
@@ -128,9 +141,7 @@ bench: all $(LOGGEN)
 
 # apt may also start the servers that it installs as services, so use a machine that is for tests.
 interop: all $(LOGGEN)
-	tests/tools/packages install $(SERVER_PACKAGES)
-	$(ENVIRONMENT) python3 tests/interop/servers.py
-	$(ENVIRONMENT) python3 tests/bench/bench.py --check
+	$(ENVIRONMENT) tests/tools/interop $(ONLY)
 
 fuzz:
 	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang SELDOM_RUN= SMALL= CPPFLAGS=-D__SANITIZE_ADDRESS__ \

@@ -2,8 +2,14 @@
 # shellcheck disable=SC2034
 
 ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
-PATH=${BIN:-$ROOT/.build/bin}:$PATH
-PROGRAMS=(logsplit logjoin coldict colcount colsum colgroup colfilter colcat colpaste colinfo logstore)
+BIN=${BIN:-$ROOT/.build/bin}
+PATH=$BIN:$PATH
+# Those that were built: some need a library that may be absent.
+PROGRAMS=()
+for program in "$ROOT"/cmd/*.c; do
+	program=${program##*/}
+	[[ ! -x $BIN/${program%.c} ]] || PROGRAMS+=("${program%.c}")
+done
 
 # The pieces of a combined log line.
 T='[05/Mar/2024:10:00:00 +0000]'
@@ -154,6 +160,10 @@ temporary_files() {
 
 has_temporary_files() {
 	[[ -n $(temporary_files) ]]
+}
+
+needs_program() {
+	[[ -x $BIN/$1 ]] || skip "$1 was not built"
 }
 
 needs_no_sanitizer() {

@@ -17,15 +17,15 @@ make_examples() {
 	colcat --header-in -o timed.col.gz timed.tsv
 }
 
-programs() {
-	basename -s .c "$ROOT"/cmd/*.c
-}
-
-# run_examples NAME: runs the script on stdin.
+# run_examples NAME: runs the script on stdin, unless it names a program that was not built.
 run_examples() {
 	mkdir "$1"
 	cat >"$1.sh"
 	(cd "$1" && fixture examples)
+	for source in "$ROOT"/cmd/*.c; do
+		source=${source##*/}
+		[[ -x $BIN/${source%.c} ]] || ! grep -qw "${source%.c}" "$1.sh" || return 0
+	done
 	# An example must not reach the files of the machine that runs the tests.
 	if grep -E '(^|[ <>=])/(var|etc|srv|home|tmp|usr)/|://' "$1.sh"; then
 		echo "an example of $1 names something outside its directory"
@@ -82,14 +82,14 @@ offered() {
 }
 
 @test "the examples of every --help run" {
-	for program in $(programs); do
+	for program in "${PROGRAMS[@]}"; do
 		"$program" --help | sed -n '/^Examples:/,/^$/s/^  //p' | run_examples "$program"
 		grep -q "$program" "$program.sh"
 	done
 }
 
 @test "each program's page lists the options of its --help" {
-	for program in $(programs); do
+	for program in "${PROGRAMS[@]}"; do
 		help_options "$program" >"$program.help"
 		grep -qx -- '-h --help' "$program.help"
 		page_options "$ROOT/man/$program.1" | diff -u "$program.help" -
@@ -110,7 +110,7 @@ offered() {
 }
 
 @test "completion offers every program's options" {
-	for program in $(programs); do
+	for program in "${PROGRAMS[@]}"; do
 		help_options "$program" | grep -o -- '--.*' | sort >expected
 		offered "$program" -- | tr ' ' '\n' | sort | diff expected -
 		# shellcheck disable=SC2016 # For the inner shell.

@@ -1,4 +1,5 @@
 """Sends awkward requests to nginx, Apache and HAProxy on loopback, and reads their logs back."""
+# packages: nginx apache2-bin haproxy
 
 import os
 import re
