@@ -31,6 +31,8 @@ static const struct {
 	[OPTION_DECODE] = { 0, "decode", NULL, "turn ids back into values" },
 	[OPTION_REJECTED] = { 0, "rejected", NULL, "print only the lines that did not parse" },
 	[OPTION_CHECK] = { 0, "check", NULL, "decode everything and verify every checksum" },
+	[OPTION_PAGES] = { 0, "pages", "FILE", "hits per day for each path or URL in FILE" },
+	[OPTION_TITLE] = { 0, "title", "TEXT", "the heading of the report" },
 	[OPTION_KEYS] = { 'k', "key", "KEYS",
 	    "the columns to go by; not needed if there is only one" },
 	[OPTION_AGGREGATES] = { 'a', "aggregate", "AGGS",

@@ -125,15 +125,13 @@ add_others(
 }
 
 struct source *
-question_answer(const struct question *question, struct source *input, struct error *error)
+question_conclude(const struct question *question, struct grouping *groups, struct error *error)
 {
 	struct answering self = { .question = question };
-	struct grouping *groups = grouping_new(question->groups, NULL);
 	struct ordering *ordering = ordering_new(make_order(&self, false));
 	struct source *answer = ordering_source(ordering);
 
-	if (!drain(input, grouping_rows_sink(groups), error) ||
-	    (question->filled != NO_KEY && !question_fill(question, groups, error)) ||
+	if ((question->filled != NO_KEY && !question_fill(question, groups, error)) ||
 	    !pour(grouping_answers(groups), step_filter(question->having), ordering_sink(ordering),
 		error)) {
 		source_free(answer);
@@ -150,4 +148,15 @@ question_answer(const struct question *question, struct source *input, struct er
 	free(self.keys[1]);
 	terms_free(&self.columns);
 	return answer;
+}
+
+struct source *
+question_answer(const struct question *question, struct source *input, struct error *error)
+{
+	struct grouping *groups = grouping_new(question->groups, NULL);
+
+	if (drain(input, grouping_rows_sink(groups), error))
+		return question_conclude(question, groups, error);
+	grouping_free(groups);
+	return NULL;
 }

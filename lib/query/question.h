@@ -20,6 +20,8 @@ struct question {
 
 /* Reads all of the input, and gives the answer. Null on error. */
 struct source *question_answer(const struct question *, struct source *input, struct error *);
+/* The same for a grouping of the question's plan that has had its rows. Frees the grouping. */
+struct source *question_conclude(const struct question *, struct grouping *, struct error *);
 
 /* Adds the groups that the input lacks: each time bucket, with each set of the other keys. */
 MUST_USE bool question_fill(const struct question *, struct grouping *, struct error *);
