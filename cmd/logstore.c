@@ -1,10 +1,13 @@
 /* logstore: keep a store of logs, partitioned by time. */
 #include <inttypes.h>
+#include <time.h>
 
 #include "base/stats.h"
 #include "cli/logs.h"
 #include "cli/progress.h"
 #include "store/add.h"
+#include "store/check.h"
+#include "store/repair.h"
 #include "store/upkeep.h"
 #include "stream/member.h"
 
@@ -16,7 +19,7 @@ enum { BATCH_LINES = 4000000 };
 
 static const struct program logstore = {
 	.name = "logstore",
-	.operands = "add|compact|expire|check|files STORE [LOG|DIR|-]...",
+	.operands = "add|compact|expire|check|repair|skip|files STORE [LOG|DIR|-]...",
 	.summary = "Keep logs in a store that is partitioned by time and takes each line once.",
 	.examples = "logstore add store access.log*\n"
 		    "logstore files --since -2h store\n"
@@ -63,7 +66,7 @@ refuse_other_stores(const struct cli *cli, const char *path)
 }
 
 static size_t
-add(struct cli *cli, const char *path)
+take_logs(struct cli *cli, const char *path, bool stores_nothing)
 {
 	const char *by = cli_option(cli, OPTION_BY), *source = cli_option(cli, OPTION_SOURCE);
 	const enum period period = by != NULL ? period_named(bytes_of(by)) : PERIOD_DAY;
@@ -77,11 +80,13 @@ add(struct cli *cli, const char *path)
 	cli->inputs = paths.names;
 	cli->ninputs = paths.count;
 	struct add_options options = { cli_log_options(cli), source != NULL ? source : "",
-		cli_option(cli, OPTION_FINAL) != NULL, cli->batch > 0 ? cli->batch : BATCH_LINES,
-		progress_step(cli) };
+		cli_option(cli, OPTION_FINAL) != NULL, stores_nothing,
+		cli->batch > 0 ? cli->batch : BATCH_LINES, progress_step(cli) };
 	options.logs.block_lines = (uint32_t)MIN(options.logs.block_lines, options.batch_lines);
 	struct addition *addition = addition_new(&paths, &options);
-	struct store *store = open_store(cli, path, period);
+	struct store *store = open_store(cli, path, stores_nothing ? PERIOD_COUNT : period);
+	cli_insist(
+	    stores_nothing ? store_repair(store, NULL, &error) : store_tidy(store, &error), &error);
 	if (by != NULL && store->manifest.period != period)
 		fatal_misuse("%s: is partitioned by %s, and stays so", path,
 		    period_names[store->manifest.period]);
@@ -90,11 +95,27 @@ add(struct cli *cli, const char *path)
 	if (options.progress.run != NULL &&
 	    options.progress.finish(options.progress.context, &error))
 		options.progress.free(options.progress.context);
-	report(&outcome);
+	if (stores_nothing)
+		notice("%" PRIu64 " lines now count as taken, and were not stored",
+		    outcome.counts.lines);
+	else
+		report(&outcome);
 	stats.rows = outcome.counts.rows - outcome.expired_rows;
 	free((char *)outcome.counts.first_rejected);
 	listing_free(&paths);
 	return outcome.nbad;
+}
+
+static size_t
+add(struct cli *cli, const char *path)
+{
+	return take_logs(cli, path, false);
+}
+
+static size_t
+skip(struct cli *cli, const char *path)
+{
+	return take_logs(cli, path, true);
 }
 
 static size_t
@@ -119,8 +140,13 @@ expire(struct cli *cli, const char *path)
 		fatal_misuse("expire needs --before");
 	struct expr *bound = expr_parse_time_bound(when, true, &cli->scope, &error);
 	cli_insist(bound != NULL, &error);
+	const int64_t before = instant_seconds(expr_bound_instant(bound));
+	if (before > time(NULL))
+		fatal_misuse(
+		    "--before %s is in the future, and would drop every row; 30 days ago is -30d",
+		    when);
 	struct store *store = open_store(cli, path, PERIOD_COUNT);
-	cli_insist(store_expire(store, instant_seconds(expr_bound_instant(bound)), &error), &error);
+	cli_insist(store_tidy(store, &error) && store_expire(store, before, &error), &error);
 	store_close(store);
 	expr_free(bound);
 	return 0;
@@ -133,7 +159,21 @@ check(struct cli *cli, const char *path)
 	size_t ndamaged = 0;
 
 	cli_insist(store_check(path, &ndamaged, &error), &error);
+	if (ndamaged > 0)
+		notice("%s: restore these files, or see RECOVERY in logstore(1)", path);
 	return ndamaged;
+}
+
+static size_t
+repair(struct cli *cli, const char *path)
+{
+	struct store *store = open_store(cli, path, PERIOD_COUNT);
+	struct error error;
+	size_t nlost = 0;
+
+	cli_insist(store_repair(store, &nlost, &error), &error);
+	store_close(store);
+	return nlost;
 }
 
 static size_t
@@ -168,6 +208,8 @@ static const struct command {
 	{ "compact", compact, TAKES(LEVEL) },
 	{ "expire", expire, TAKES(BEFORE) | TAKES(ZONE) },
 	{ "check", check, 0 },
+	{ "repair", repair, TAKES(LEVEL) },
+	{ "skip", skip, TAKES_LOG_OPTIONS | TAKES(SOURCE) | TAKES(FINAL) },
 	{ "files", files, TAKES_SPAN | TAKES(OUTPUT) },
 };
 
@@ -179,9 +221,7 @@ take_command(struct cli *cli)
 
 	while (strcmp(command->name, name) != 0)
 		if (++command == commands + COUNT_OF(commands))
-			fatal_misuse(
-			    "unknown command '%s'; they are add, compact, expire, check and files",
-			    name);
+			fatal_misuse("unknown command '%s'; see logstore --help", name);
 	for (size_t i = 0; i < cli->line.noptions; i++) {
 		const enum option_id id = cli->line.options[i].id;
 
@@ -198,7 +238,7 @@ main(int argc, char *argv[])
 	const struct command *command = take_command(cli);
 	const char *store = cli_take_operand(cli, "STORE");
 
-	if (command->run != add && cli->ntaken < cli->line.noperands)
+	if ((command->options & TAKES(FORMAT)) == 0 && cli->ntaken < cli->line.noperands)
 		fatal_misuse("%s takes one STORE, and nothing after it", command->name);
 	const size_t nbad = command->run(cli, store);
 	outfile_commit(cli->outfile);

@@ -173,8 +173,7 @@ has_any(const struct dict *set, const uint64_t *digests, size_t count)
 	return false;
 }
 
-/* Whether it may begin an earlier log of the round, or the other way about. Notes it for the later.
- */
+/* Whether it may begin an earlier log of the round, or the reverse. Notes it for the later. */
 static bool
 must_wait(struct round *round, const struct candidate *candidate)
 {

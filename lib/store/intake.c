@@ -26,8 +26,7 @@ struct intake {
 	struct schema columns;
 	uint64_t lines_seen, expired_rows;
 
-	/* For admitting, which runs ahead: the store's columns, and those that the open log adds.
-	 */
+	/* For admitting, which runs ahead: the store's columns, and those the open log adds. */
 	struct schema admitted, spanned;
 };
 
@@ -72,8 +71,7 @@ add_new_columns(struct intake *self, const struct block *block, const bool *was_
 	}
 }
 
-/* Of the log so far. No program could pass on all the columns of a store that had more than a block
- * may. */
+/* For the log so far. No program could pass on more columns than a block may have. */
 static bool
 has_room(const struct intake *self, const struct log_part *part, struct error *error)
 {
@@ -213,7 +211,7 @@ stage_pieces(struct intake *self, struct block *block, enum fate fate)
 	const struct scattered *scattered = &((const struct admission *)block->admitted)->scattered;
 	const size_t first = self->pieces.count;
 
-	for (size_t i = 0; i < scattered->count; i++)
+	for (size_t i = 0; i < scattered->count && !self->options->stores_nothing; i++)
 		if (scattered->fates[i] == fate)
 			APPEND(self->pieces.list, self->pieces.count) = scattered->pieces[i];
 	if (self->pieces.count == first)

@@ -126,10 +126,8 @@ has_marks(const struct known *known, const struct entry *entry, const struct tra
 	*matches = marks == trace->marks;
 	if (*matches || *is_verified)
 		return true;
-	struct reader *sound = store_file_verify(known->store, file, error);
-	if (sound == NULL)
+	if (!store_file_is_sound(known->store, file, error))
 		return false;
-	reader_close(sound);
 	*is_verified = true;
 	return true;
 }

@@ -136,19 +136,27 @@ copy_entry(
 	return true;
 }
 
+/* Closes the reader, which is null if the file could not be opened. */
 static bool
-take_in(struct ledger_writer *writer, const struct store_file *file, struct error *error)
+copy_file(struct ledger_writer *writer, struct reader *reader, const struct store_file *file,
+    struct error *error)
 {
-	struct reader *reader = store_file_verify(writer->store->path, file, error);
 	struct entries old = { 0 };
 	bool good = reader != NULL && read_entries(reader, file->rows, &old, error);
 
 	for (size_t i = 0; good && i < old.count; i++)
 		good = copy_entry(writer, reader, old.list[i], error);
-	store_retire(writer->store, file);
+	if (good)
+		store_retire(writer->store, file);
 	reader_close(reader);
 	free(old.list);
 	return good;
+}
+
+static bool
+take_in(struct ledger_writer *writer, const struct store_file *file, struct error *error)
+{
+	return copy_file(writer, store_file_verify(writer->store->path, file, error), file, error);
 }
 
 /* Of the ends that one file has had with the same lines, only the first, the newest, tells more. */
@@ -239,5 +247,16 @@ ledger_expire(struct store *store, struct error *error)
 		free(entries.list);
 	}
 	free(old.list);
+	return good;
+}
+
+bool
+ledger_salvage(struct store *store, const struct store_file *file, struct error *error)
+{
+	struct ledger_writer writer = { .store = store };
+	const bool good =
+	    copy_file(&writer, store_file_open(store->path, file, error), file, error);
+
+	(good ? ledger_finish : ledger_writer_free)(&writer);
 	return good;
 }

@@ -59,5 +59,7 @@ void ledger_writer_free(struct ledger_writer *);
 
 /* Drops the marks of lines before the horizon, which could not come back anyway. */
 MUST_USE bool ledger_expire(struct store *, struct error *);
+/* Writes a file anew, marks as they are, if its entries pass their own checksum. Retires it. */
+MUST_USE bool ledger_salvage(struct store *, const struct store_file *, struct error *);
 
 #endif

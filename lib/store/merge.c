@@ -1,5 +1,7 @@
 #include "store/merge.h"
 
+#include <inttypes.h>
+
 #include "base/listing.h"
 #include "base/sort.h"
 #include "store/datafile.h"
@@ -48,32 +50,37 @@ range_of_block(const struct block *block, const struct store_file *file)
 		instant_seconds(time->summary.greatest) };
 }
 
+/* With is_suspect it leaves out the blocks that do not decode. Closes the reader. */
 static bool
-list_blocks(struct plan *plan, const struct store_file *file, struct error *error)
+list_blocks(struct plan *plan, struct reader *reader, const struct store_file *file,
+    bool is_suspect, struct error *error)
 {
-	struct stream stream = { .reader = store_file_verify(plan->store->path, file, error) };
+	struct stream stream = { .reader = reader, .unfinished = true };
 	struct stored_block *stored;
 	struct buffer start = { 0 };
 	enum flow flow;
 
-	if (stream.reader == NULL)
+	if (reader == NULL)
 		return false;
 	struct block *block = block_new();
-	listing_add(&plan->paths, bytes_of(stream.reader->name));
+	listing_add(&plan->paths, bytes_of(reader->name));
 	member_add_start(&start);
-	for (uint64_t offset = start.size;
+	for (uint64_t offset = stream.offset = start.size;
 	     (flow = stream_describe(&stream, block, &stored, error)) == FLOW_ON;
 	     offset = stream.offset) {
-		APPEND(plan->pieces.list, plan->pieces.count) =
-		    (struct piece){ partition_of_file(plan->store, file),
-			    range_of_block(block, file), plan->paths.names[plan->paths.count - 1],
-			    offset, stream.offset - offset, block->rows,
-			    block->rows < FULL_BLOCK_ROWS ? PIECE_SMALL : PIECE_COPIED };
+		if (!is_suspect ||
+		    (decode_asides(stored, block, error) && block_verify(block, error)))
+			APPEND(plan->pieces.list, plan->pieces.count) =
+			    (struct piece){ partition_of_file(plan->store, file),
+				    range_of_block(block, file),
+				    plan->paths.names[plan->paths.count - 1], offset,
+				    stream.offset - offset, block->rows,
+				    block->rows < FULL_BLOCK_ROWS ? PIECE_SMALL : PIECE_COPIED };
 		block_clear(block);
 	}
 	buffer_free(&start);
 	block_free(block);
-	reader_close(stream.reader);
+	reader_close(reader);
 	return flow == FLOW_END;
 }
 
@@ -84,7 +91,9 @@ pass_file(struct plan *plan, bool to_merge)
 	const size_t before = plan->pieces.count;
 	struct error error;
 
-	if (to_merge && list_blocks(plan, file, &error)) {
+	if (to_merge &&
+	    list_blocks(
+		plan, store_file_verify(plan->store->path, file, &error), file, false, &error)) {
 		store_retire(plan->store, file);
 		return;
 	}
@@ -211,4 +220,38 @@ merge_all(struct store *store, size_t *ndamaged, struct error *error)
 			pass_file(&plan, nsmall > 1 && files[i].size < DATA_FILE_FULL_BYTES);
 	}
 	return carry_out(&plan, -1, ndamaged, error);
+}
+
+static void
+salvage_file(struct plan *plan)
+{
+	const struct store_file *file = &plan->store->manifest.data.list[plan->next_file++];
+	char *path = path_join(plan->store->path, file->path);
+	const size_t first = plan->pieces.count;
+	struct error ignored;
+	uint64_t rows = 0;
+
+	list_blocks(plan, reader_open(path, &ignored), file, true, &ignored);
+	for (size_t i = first; i < plan->pieces.count; i++)
+		rows += plan->pieces.list[i].rows;
+	notice("%s: was damaged or absent; %" PRIu64 " of its %" PRIu64 " rows are kept", path,
+	    rows, file->rows);
+	store_retire(plan->store, file);
+	free(path);
+}
+
+bool
+merge_damaged(struct store *store, struct error *error)
+{
+	struct plan plan = { .store = store };
+	size_t ndamaged = 0;
+
+	while (plan.next_file < store->manifest.data.count) {
+		if (store_file_is_sound(
+			store->path, &store->manifest.data.list[plan.next_file], error))
+			pass_file(&plan, false);
+		else
+			salvage_file(&plan);
+	}
+	return carry_out(&plan, -1, &ndamaged, error);
 }

@@ -199,12 +199,19 @@ has_all(const struct store *store, const struct store_files *files, struct error
 }
 
 bool
+store_has_all_files(const struct store *store, struct error *error)
+{
+	return has_all(store, &store->manifest.data, error) &&
+	    has_all(store, &store->manifest.ledger, error);
+}
+
+bool
 store_sweep(struct store *store, struct error *error)
 {
 	/* In a torn copy, the files that the manifest lacks may be all that is left of the rows. */
-	if (!has_all(store, &store->manifest.data, error) ||
-	    !has_all(store, &store->manifest.ledger, error)) {
-		error_locate(error, "%s: is damaged, or an unfinished copy", store->path);
+	if (!store_has_all_files(store, error)) {
+		error_locate(
+		    error, "%s: is an unfinished copy, or needs logstore repair", store->path);
 		return false;
 	}
 	/* A writer may have died before its rename was durable; the old state needs its files. */
@@ -274,8 +281,13 @@ begin(struct store *store, enum period new_period, struct error *error)
 		store_commit(store);
 		return true;
 	}
-	return manifest_read(&store->manifest, store->path, error) &&
-	    (!has_file(store, UNTIDY) || store_sweep(store, error));
+	return manifest_read(&store->manifest, store->path, error);
+}
+
+bool
+store_tidy(struct store *store, struct error *error)
+{
+	return !has_file(store, UNTIDY) || store_sweep(store, error);
 }
 
 struct store *
@@ -329,4 +341,14 @@ store_file_verify(const char *store, const struct store_file *file, struct error
 		return reader;
 	reader_close(reader);
 	return NULL;
+}
+
+bool
+store_file_is_sound(const char *store, const struct store_file *file, struct error *error)
+{
+	struct reader *reader = store_file_verify(store, file, error);
+	const bool is_sound = reader != NULL;
+
+	reader_close(reader);
+	return is_sound;
 }

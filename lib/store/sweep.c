@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/listing.h"
@@ -31,13 +33,28 @@ may_be_read(const struct store *store, int64_t first)
 	    manifest_lock(store->lock, F_OFD_GETLK, F_WRLCK, first, older) != F_UNLCK;
 }
 
+static void
+set_aside(const struct store *store, const char *whole)
+{
+	char *directory = path_join(store->path, STORE_SET_ASIDE);
+	char *to = path_join(directory, strrchr(whole, '/') + 1);
+
+	if (access(whole, F_OK) == 0 &&
+	    ((mkdir(directory, 0777) != 0 && errno != EEXIST) || rename(whole, to) != 0))
+		fatal("%s: %s", to, strerror(errno));
+	free(directory);
+	free(to);
+}
+
 void
 sweep_file(struct store *store, const char *path)
 {
 	char *whole = path_join(store->path, path);
 	char *inside = whole + strlen(whole) - strlen(path);
 
-	if (may_be_read(store, MAX(generation_of(path), 1)) ||
+	if (store->sets_aside)
+		set_aside(store, whole);
+	else if (may_be_read(store, MAX(generation_of(path), 1)) ||
 	    (unlink(whole) != 0 && errno != ENOENT))
 		store->has_leftovers = true;
 	for (char *slash; (slash = strrchr(inside, '/')) != NULL;) {

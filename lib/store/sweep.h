@@ -6,6 +6,7 @@
 
 #define DATA_ENDING ".col.gz"
 #define LEDGER_ENDING ".ledger"
+#define STORE_SET_ASIDE "set-aside"
 
 /* With the directories that it leaves empty. If a reader may need it, notes a leftover instead. */
 void sweep_file(struct store *, const char *path);

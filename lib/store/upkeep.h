@@ -1,4 +1,4 @@
-/* Looking after a store. Files that are found damaged are counted, and named on stderr. */
+/* Keeping a store small. Files that are found damaged are counted, and named on stderr. */
 #ifndef LOGCOL_STORE_UPKEEP_H
 #define LOGCOL_STORE_UPKEEP_H
 
@@ -8,7 +8,5 @@
 MUST_USE bool store_compact(struct store *, size_t *ndamaged, struct error *);
 /* Drops the partitions that end by this second, and keeps their rows out from then on. Commits. */
 MUST_USE bool store_expire(struct store *, int64_t before, struct error *);
-/* Decodes everything and holds it against the manifest. Needs no write access. */
-MUST_USE bool store_check(const char *path, size_t *ndamaged, struct error *);
 
 #endif

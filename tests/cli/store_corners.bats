@@ -75,16 +75,12 @@ keys() {
 }
 
 @test "an unreadable directory is one bad log" {
-	local plainly=()
-	((EUID != 0)) || plainly=(setpriv --bounding-set '-dac_override,-dac_read_search')
+	needs_permissions
 	mkdir -p logs/{a,b,c}
 	lines 1 | tee logs/{a,b}/log >logs/c/log
 	chmod 0 logs/a
 	chmod 400 logs/b
-	if ! "${plainly[@]}" true || "${plainly[@]}" ls logs/a; then
-		skip "permissions do not bind here"
-	fi
-	refuses 1 'logs/a: Permission denied' "${plainly[@]}" logstore add store logs
+	refuses 1 'logs/a: Permission denied' "${PLAINLY[@]}" logstore add store logs
 	chmod 700 logs/{a,b}
 	has 'logs/b/log: Permission denied' <"$ERR"
 	holds logs/c/log

@@ -34,3 +34,13 @@ is_tidy() {
 let_settle() {
 	sleep 0.05
 }
+
+# Sets PLAINLY to the words before a command that make permissions bind it, even as root.
+needs_permissions() {
+	PLAINLY=()
+	((EUID != 0)) || PLAINLY=(setpriv --bounding-set '-dac_override,-dac_read_search')
+	mkdir -m 0 "$TEST_HOME/shut"
+	if ! "${PLAINLY[@]}" true || "${PLAINLY[@]}" ls "$TEST_HOME/shut"; then
+		skip "permissions do not bind here"
+	fi
+}

@@ -73,45 +73,11 @@ load store_helpers
 	is_tidy
 }
 
-@test "expiring the future shuts out no log to come" {
+@test "expiring the future is refused, and drops nothing" {
 	lines 1 | logstore add store -
-	logstore expire --before 9000-01-01 store
-	lines 2 | sed s/2024/8000/ | logstore add store -
-	urls | is /2
-}
-
-@test "check names every damaged or missing file" {
-	{ on 01 1 && on 02 2 && on 03 3; } | logstore add store -
-	logstore check store
-	flip store/*/*/day=01/* 100
-	rm store/*/*/day=02/*
-	flip store/ledger/* 9
-	refuses 1 'day=01/.*damaged' logstore check store
-	has 'day=02/.*No such file' <"$ERR"
-	has 'ledger/.*damaged' <"$ERR"
-	wc -l <"$ERR" | is 3
-	flip store/logcol.manifest 40
-	refuses 1 'manifest: is damaged' colcount --rows store
-}
-
-@test "a damaged data file is left alone, and stops no new row" {
-	lines 1 | logstore add store -
-	flip store/*/*/*/* 100
-	refuses 1 damaged logstore add store <(lines 2)
-	logstore files store | tail -n 1 | xargs colcat -c url | is /2
-	refuses 1 damaged logstore compact store
-}
-
-@test "an unfinished copy is refused" {
-	{ on 01 1 && on 02 2; } | logstore add store -
-	truncate -s -1 store/*/*/day=02/*
-	refuses 1 'day=02/.*the manifest says' colcount --rows store
-	rm store/*/*/day=02/*
-	refuses 1 'day=02/.*No such file' colcount --rows store
-	rm store/logcol.manifest
-	refuses 1 'unfinished copy' colcount --rows store
-	refuses 1 'no store' logstore add store <(lines 3)
-	ls store/*/*/day=01/*
+	refuses 2 'in the future' logstore expire --before 9000-01-01 store
+	refuses 2 '400d' logstore expire --before 400d store
+	urls | is /1
 }
 
 @test "misuse is refused, and touches nothing" {

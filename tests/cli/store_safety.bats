@@ -61,6 +61,21 @@ survives() {
 	survives 31 compact store
 }
 
+@test "repair is finished by the next run after a kill at each rename" {
+	needs_strace
+	{ on 01 1 && on 02 2; } | logstore add before -
+	flip before/*/*/day=01/* 100
+	flip before/ledger/* 9
+	for nth in 1 2 3; do
+		rm -rf store
+		cp -r before store
+		refuses 137 . inject "rename:signal=KILL:when=$nth" logstore repair -j1 store
+		logstore repair store
+		logstore check store
+		holds <(on 02 2)
+	done
+}
+
 @test "a store whose making was cut short is made by the next run" {
 	needs_strace
 	lines 1 >log
