@@ -19,10 +19,14 @@ class Match:
     any_order: bool = False
     # Columns, from 0, that compare as numbers within TOLERANCE.
     decimals: tuple[int, ...] = ()
+    # Columns, from 0, that are not compared.
+    ignored: tuple[int, ...] = ()
 
     def _cells(self, column: int, ours: bytes, theirs: bytes) -> bool:
-        if ours == theirs or column not in self.decimals:
-            return ours == theirs
+        if ours == theirs or column in self.ignored:
+            return True
+        if column not in self.decimals:
+            return False
         try:
             return abs(float(ours) - float(theirs)) <= TOLERANCE
         except ValueError:

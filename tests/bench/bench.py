@@ -2,7 +2,8 @@
 """Measure logcol beside its peers, after checking that their answers are equal.
 
 A speed ratio is the peer's time over ours; a size ratio is our size over the peer's.
-Different answers are exit 1. A missed target is only reported.
+Different answers or a failed program are exit 1, after the other tables. A missed target is
+only reported.
 
 environment:
   BIN        the programs (.build/bin)
@@ -12,20 +13,38 @@ environment:
 """
 
 import argparse
+import importlib
 import os
 import sys
 import tempfile
+import time
+import traceback
 from pathlib import Path
 
 from process import Failure
-from report import print_table
-from sections import binaries, columns, everyday, ingest, real, size, spill, startup, store
+from report import FAILED, Row, failed_row, print_table, write_tsv
+from sections.questions import check
 from workspace import THREADS, Workspace
 
-SECTIONS = {"real": real, "ingest": ingest, "size": size, "columns": columns,
-            "binaries": binaries, "startup": startup, "questions": everyday, "spill": spill,
-            "store": store}
-ROWS = 5_000_000
+# The modules of sections/. Those that time the making of a file come before those that read it.
+SECTIONS = (
+    "real",
+    "binaries",
+    "startup",
+    "ingest",
+    "size",
+    "questions",
+    "chain",
+    "columns",
+    "store",
+    "foreign",
+    "ways",
+    "spill",
+    "awk",
+)
+ROWS = 20_000_000
+# Tuning is done on seed 1.
+SEED = 2027
 CHECK_ROWS = 300_000
 
 
@@ -48,9 +67,14 @@ def parse_arguments() -> argparse.Namespace:
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rows", type=positive, metavar="N",
                         help=f"of the generated logs ({ROWS:,}; {CHECK_ROWS:,} with --check)")
-    parser.add_argument("--seed", type=int, default=1, metavar="S", help="of those logs (1)")
+    parser.add_argument("--seed", type=int, default=SEED, metavar="S",
+                        help=f"of those logs ({SEED})")
     parser.add_argument("--runs", type=positive, default=3, metavar="N",
-                        help="take the best of at least this many (3)")
+                        help="take the best of this many; slow commands get fewer (3)")
+    parser.add_argument("--prepare", action="store_true",
+                        help="only make the inputs that do not depend on logcol")
+    parser.add_argument("--tsv", type=Path, metavar="FILE",
+                        help="where the rows are also written (results.tsv in BENCH_DIR)")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--only", type=section_names, default=list(SECTIONS),
                       metavar="SECTION,...", help=", ".join(SECTIONS))
@@ -63,11 +87,40 @@ def directory(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or default).resolve()
 
 
-def measure(space: Workspace, names: list[str]) -> None:
-    print(f"{space.rows:,} rows, seed {space.seed}, {THREADS} threads, best of {space.runs}")
+def prepare(space: Workspace, names: list[str]) -> None:
     for name in names:
-        print(f"\n{name}: {SECTIONS[name].__doc__}", flush=True)
-        print_table(list(SECTIONS[name].measure(space)))
+        section = importlib.import_module(f"sections.{name}")
+        if hasattr(section, "prepare"):
+            print(f"preparing {name}", flush=True)
+            section.prepare(space)
+
+
+def table(space: Workspace, name: str) -> list[Row]:
+    rows = []
+    try:
+        section = importlib.import_module(f"sections.{name}")
+        print(f"\n{name}: {section.__doc__}", flush=True)
+        for row in section.measure(space):
+            rows.append(row)
+    except (Failure, OSError) as failure:
+        rows.append(failed_row("the rest", failure))
+    except Exception:
+        rows.append(failed_row("the rest", traceback.format_exc()))
+    return rows
+
+
+def measure(space: Workspace, names: list[str], tsv: Path) -> None:
+    print(f"{space.rows:,} rows, seed {space.seed}, {THREADS} threads, best of {space.runs}")
+    tables = {}
+    for name in names:
+        start = time.monotonic()
+        tables[name] = table(space, name)
+        print_table(tables[name])
+        print(f"({time.monotonic() - start:.0f} s)", flush=True)
+        write_tsv(tsv, tables)
+    failed = [name for name in names if any(row.get("note") == FAILED for row in tables[name])]
+    if failed:
+        raise Failure(f"there were failures in {', '.join(failed)}")
 
 
 def main() -> None:
@@ -77,14 +130,17 @@ def main() -> None:
                       shared=directory("SHARED", "../shared"),
                       rows=arguments.rows or (CHECK_ROWS if arguments.check else ROWS),
                       seed=arguments.seed, runs=arguments.runs)
+    tsv = (arguments.tsv or space.cache / "results.tsv").resolve()
     try:
         space.cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix="scratch.", dir=space.cache) as scratch:
             os.chdir(scratch)
             if arguments.check:
-                everyday.check(space)
+                check(space)
+            elif arguments.prepare:
+                prepare(space, arguments.only)
             else:
-                measure(space, arguments.only)
+                measure(space, arguments.only, tsv)
     except (Failure, OSError) as failure:
         sys.stdout.flush()
         sys.exit(f"bench.py: {failure}")

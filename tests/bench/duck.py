@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -13,6 +14,7 @@ CHOSEN = os.environ.get("DUCKDB") or "duckdb"
 FOUND = shutil.which(CHOSEN)
 PROGRAM = Path(FOUND or ".build/duckdb/bin/duckdb").absolute()
 
+CODECS = ("snappy", "zstd")
 SETTINGS = f"SET threads = {THREADS}; SET autoinstall_known_extensions = false;"
 
 # Splitting at spaces is three to four times as fast as a regular expression. The CASEs keep
@@ -125,3 +127,12 @@ def convert(log_format: str, log: Path, parquet: Path, codec: str, in_order: boo
 def parquet_of(space: Workspace, log_format: str, log: Path, codec: str) -> Path:
     maker = convert(log_format, log, Path("/dev/stdout"), codec, in_order=True)
     return space.derived(log, f".{codec}.parquet", maker)
+
+
+def parquets_of(space: Workspace, log_format: str, log: Path) -> list[Path]:
+    return [parquet_of(space, log_format, log, codec) for codec in CODECS]
+
+
+def answer_from(table: str, query: str) -> Command:
+    """For a query on "log". A view would make DuckDB read a Parquet footer once more."""
+    return answer(re.sub(r"\b(FROM|JOIN) log\b", lambda found: f"{found[1]} {table}", query))

@@ -12,6 +12,10 @@ from pathlib import Path
 
 NOWHERE = Path(os.devnull)
 ENVIRONMENT = {**os.environ, "LC_ALL": "C", "TZ": "UTC"}
+# A command is not run again once it has had this long.
+PATIENCE_SECONDS = 5.0
+# Short commands are noisy and cheap, so they get up to ten times the runs to fill this.
+SHORT_SECONDS = 0.1
 
 
 class Failure(Exception):
@@ -24,12 +28,18 @@ class Command:
 
     stages: tuple[tuple[str, ...], ...]
     stdin: Path = NOWHERE
+    # A file or directory that each run must make afresh.
+    product: Path | None = None
 
     def __or__(self, other: "Command") -> "Command":
-        return replace(self, stages=self.stages + other.stages)
+        return replace(self, stages=self.stages + other.stages,
+                       product=self.product or other.product)
 
     def reading(self, path: Path) -> "Command":
         return replace(self, stdin=path)
+
+    def making(self, path: Path) -> "Command":
+        return replace(self, product=path)
 
     def __str__(self) -> str:
         stages = [shlex.join(stage) for stage in self.stages]
@@ -52,8 +62,22 @@ def _spawn(argv: Sequence[str], descriptors: Sequence[int]) -> int:
     return os.posix_spawn(argv[0], list(argv), ENVIRONMENT, file_actions=actions)
 
 
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
+
+
+def warm(*paths: Path) -> None:
+    """Brings files and directories into the page cache, and ends any writing that is under way."""
+    run(command("find", *paths, "-type", "f", "-exec", "cat", "{}", "+"))
+    os.sync()
+
+
 def run(pipeline: Command, output: Path = NOWHERE) -> float:
     """Return the seconds from the first stage's start to the last exit."""
+    if pipeline.product is not None:
+        _remove(pipeline.product)
     with open(output, "wb") as sink, tempfile.TemporaryFile() as messages:
         source = os.open(pipeline.stdin, os.O_RDONLY)
         children = []
@@ -109,14 +133,15 @@ def run_watched(pipeline: Command, output: Path = NOWHERE) -> Cost:
         return Cost(seconds, sum(int(kib) for kib in peaks) * 1024)
 
 
-def best_seconds(pipelines: Sequence[Command], runs: int) -> list[float]:
+def best_seconds(pipelines: Sequence[Command], runs: int, so_far: Sequence[float] = (),
+                 patience: float = PATIENCE_SECONDS) -> list[float]:
     """They take turns, so that a busy spell on the machine falls on all alike.
 
-    Short ones are noisy and cheap, so they get up to ten times the runs.
+    so_far has the time of a run that each has already had.
     """
-    rounds: list[list[float]] = []
-    spent = 0.0
-    while len(rounds) < runs or (len(rounds) < 10 * runs and spent < 0.25 * runs):
-        rounds.append([run(pipeline) for pipeline in pipelines])
-        spent += sum(rounds[-1])
-    return [min(times) for times in zip(*rounds)]
+    times = [[seconds] for seconds in so_far or list(map(run, pipelines))]
+    for turn in range(1, 10 * runs):
+        for pipeline, taken in zip(pipelines, times):
+            if sum(taken) < (patience if turn < runs else SHORT_SECONDS):
+                taken.append(run(pipeline))
+    return [min(taken) for taken in times]

@@ -1,15 +1,18 @@
 """Tables of results, with their targets."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from process import Cost
+from process import Cost, Failure
 
 # Heading to cell. A table has the columns that its rows use, in this order.
 Row = dict[str, str]
 HEADINGS = ("work", "ours", "peer", "ratio", "less start-up", "our peak", "peer's peak",
-            "target", "goal", "note")
-LEFT_ALIGNED = ("work", "target", "goal", "note")
+            "peak ratio", "target", "goal", "peak goal", "note")
+LEFT_ALIGNED = ("work", "target", "goal", "peak goal", "note")
+FAILED = "FAILED"
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,17 @@ def speed_row(work: str, ours: Cost, peer: Cost, bar: Bar) -> Row:
             **bar.judge(peer.seconds / ours.seconds)}
 
 
+def half_the_memory(ours: Cost, peer: Cost) -> Row:
+    judged = Bar(goal=0.5, at_most=True).judge(ours.peak_bytes / peer.peak_bytes)
+    return {f"peak {heading}": cell for heading, cell in judged.items()}
+
+
+def time_row(work: str, ours: float, peer: float, bar: Bar) -> Row:
+    """The ratio is our share of the peer's time."""
+    return {"work": work, "ours": show_seconds(ours), "peer": show_seconds(peer),
+            **bar.judge(ours / peer)}
+
+
 def size_row(work: str, our_bytes: int, peer_bytes: int, bar: Bar = Bar(at_most=True)) -> Row:
     """The ratio is our share of the peer's size."""
     return {"work": work, "ours": show_bytes(our_bytes), "peer": show_bytes(peer_bytes),
@@ -58,6 +72,26 @@ def size_row(work: str, our_bytes: int, peer_bytes: int, bar: Bar = Bar(at_most=
 def ceiling_row(work: str, our_bytes: int, limit_bytes: int) -> Row:
     return {"work": work, "ours": show_bytes(our_bytes),
             "target": verdict(f"< {show_bytes(limit_bytes)}", our_bytes < limit_bytes)}
+
+
+def failed_row(work: str, cause: object) -> Row:
+    print(f"bench.py: {cause}", file=sys.stderr, flush=True)
+    return {"work": work, "note": FAILED}
+
+
+def attempt(work: str, measure: Callable[[], Row]) -> Row:
+    """So that one row's failure does not lose the rest of a long table."""
+    try:
+        return measure()
+    except Failure as failure:
+        return failed_row(work, failure)
+
+
+def write_tsv(path: Path, tables: Mapping[str, Sequence[Row]]) -> None:
+    lines: list[Sequence[str]] = [("section", *HEADINGS)]
+    lines += [(section, *(row.get(heading, "").strip() for heading in HEADINGS))
+              for section, rows in tables.items() for row in rows]
+    path.write_text("".join("\t".join(line) + "\n" for line in lines), encoding="utf-8")
 
 
 def print_table(rows: Sequence[Row]) -> None:

@@ -5,52 +5,51 @@ from pathlib import Path
 
 import duck
 from answers import EXACT
-from contest import race, require_agreement
-from process import command, run
-from report import Bar, Row, ceiling_row, show_bytes, size_row, speed_row
-from workspace import Workspace
+from contest import duel, race, require_agreement
+from process import command, warm
+from report import Bar, Row, attempt, half_the_memory, show_bytes, size_row, speed_row
+from workspace import WIDE_FORMATS, Workspace
 
-# Each needs a reader in duck.READERS. Those with wide lines get the rows divided by so much.
-FORMATS = {"combined": 1, "alb": 4, "cloudfront": 4, "json": 4}
-PACKED = Path("ingest.col.gz")
 PARQUET = Path("ingest.parquet")
 
 
-def _require_same_facts(space: Workspace, work: str) -> None:
+def prepare(space: Workspace) -> dict[str, tuple[Path, Path, Path]]:
+    """The log of each format, gzipped too, and as Parquet. The one that others read is last."""
+    logs = {name: space.generated_log(name) for name in (*WIDE_FORMATS, "combined")}
+    return {name: (log, space.gzipped(log), duck.parquet_of(space, name, log, "zstd"))
+            for name, log in logs.items()}
+
+
+def _require_same_facts(space: Workspace, work: str, packed: Path) -> None:
     aggregates = "count,sum:bytes,min:second(time),max:second(time)"
     # CloudFront logs a status of 000, which logcol keeps as it is spelled.
     sql = f"""SELECT status, method, count(*), sum(bytes), min(time), max(time)
               FROM '{PARQUET}' WHERE status > 0 GROUP BY ALL ORDER BY 1, 2"""
     ours = space.logcol("colgroup", "-k", "status,method", "-a", aggregates, "-w", "status > 0",
-                        PACKED)
+                        packed)
     require_agreement(work, ours, duck.answer(sql), EXACT)
 
 
-def _split(space: Workspace, log_format: str, kind: str, log: Path, bar: Bar) -> Iterator[Row]:
-    work = f"{log_format}, {kind}"
-    ours = space.logcol("logsplit", "-o", PACKED, log)
-    peer = duck.convert(log_format, log, PARQUET, "zstd", in_order=False)
-    run(ours)
-    run(peer)
-    _require_same_facts(space, work)
-    our_cost, peer_cost = race(ours, [peer], space.runs)
-    yield speed_row(f"{work}, {show_bytes(log.stat().st_size)}", our_cost, peer_cost, bar)
-    yield {**size_row("", our_cost.peak_bytes, peer_cost.peak_bytes, Bar(goal=0.5, at_most=True)),
-           **ceiling_row("  peak memory", our_cost.peak_bytes, 300_000_000)}
+def _split(space: Workspace, work: str, log_format: str, log: Path, goal: float) -> Row:
+    peer = duck.convert(log_format, log, PARQUET, "zstd", in_order=False).making(PARQUET)
+    warm(log)
+    result = race(space.packing(log), [peer], space.runs)
+    _require_same_facts(space, work, space.packed(log))
+    return {**speed_row(work, *result, Bar(goal=goal)), **half_the_memory(*result),
+            "note": show_bytes(log.stat().st_size)}
+
+
+def _join(space: Workspace, work: str, log: Path) -> Row:
+    ours = space.fingerprinted(space.logcol("logjoin", space.packed(log)))
+    peer = space.fingerprinted(command("zcat", space.gzipped(log)))
+    return speed_row(work, *duel(work, ours, [peer], space.runs), Bar(goal=1))
 
 
 def measure(space: Workspace) -> Iterator[Row]:
-    for log_format, divisor in FORMATS.items():
-        log = space.generated_log(log_format, space.rows // divisor)
-        gzipped = space.gzipped(log)
-        if log.stat().st_size < 1e9:
-            print("the targets are for logs of 1 GB or more, and this one is smaller")
-        yield from _split(space, log_format, "plain", log, Bar(2, 4))
-        yield from _split(space, log_format, "gzipped", gzipped, Bar(2, 3))
-        parquet = duck.parquet_of(space, log_format, log, "zstd")
-        yield size_row(f"{log_format}, size", PACKED.stat().st_size, parquet.stat().st_size,
+    for name, (log, gzipped, parquet) in prepare(space).items():
+        for work, source, goal in ((f"{name}, plain", log, 4), (f"{name}, gzipped", gzipped, 3)):
+            yield attempt(work, lambda: _split(space, work, name, source, goal))
+        yield size_row(f"{name}, size", space.packed(log).stat().st_size, parquet.stat().st_size,
                        Bar(1, at_most=True))
-        join = space.logcol("logjoin", PACKED)
-        run(join | command("cmp", "-", log))
-        costs = race(join, [command("zcat", gzipped)], space.runs)
-        yield speed_row(f"{log_format}, logjoin", *costs, Bar(goal=1))
+        work = f"{name}, logjoin"
+        yield attempt(work, lambda: _join(space, work, log))

@@ -34,9 +34,7 @@ def _require_reading(space: Workspace, name: str, columns: Path, reading: Readin
 def measure(space: Workspace) -> Iterator[Row]:
     for name, log in space.real_logs().items():
         reading = read_combined(log)
-        for layout, option, suffix in (("packed", "-o", ".col.gz"), ("directory", "-d", ".cols")):
-            columns = Path(name + suffix)
-            run(space.logcol("logsplit", option, columns, log))
+        for layout, columns in (("packed", space.packed(log)), ("directory", space.directory(log))):
             _require_reading(space, f"{name}, {layout}", columns, reading)
             run(space.logcol("logjoin", columns) | command("cmp", "-", log))
             yield {"work": f"{name}, {layout}: counts, sum, logjoin | cmp",

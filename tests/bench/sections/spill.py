@@ -1,11 +1,12 @@
 """Grouping more keys than fit in 256 MB, against DuckDB with twice that. One run each."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import duck
 from answers import EXACT
 from contest import OUR_ANSWER, PEER_ANSWER
-from process import command, run_watched
+from process import command, run_watched, warm
 from report import Bar, Row, ceiling_row, speed_row
 from workspace import Workspace
 
@@ -18,11 +19,20 @@ WRITE_KEYS = r"""BEGIN {
 }"""
 
 
+def _keys(space: Workspace) -> int:
+    """Fewer keys keep a trial with a small --rows short."""
+    return min(KEYS, 2 * space.rows)
+
+
+def prepare(space: Workspace) -> Path:
+    keys = _keys(space)
+    return space.cached(f"keys-{keys}.txt", command("mawk", "-v", f"keys={keys}", WRITE_KEYS))
+
+
 def measure(space: Workspace) -> Iterator[Row]:
-    # Fewer keys keep a trial with a small --rows short.
-    keys = min(KEYS, 6 * space.rows)
-    text = space.cached(f"keys-{keys}.txt", command("mawk", "-v", f"keys={keys}", WRITE_KEYS))
-    work = f"{keys:,} distinct keys"
+    text = prepare(space)
+    warm(text)
+    work = f"{_keys(space):,} distinct keys"
     ours = space.logcol("colgroup", "-k", "1", "-a", "count", "--memory", "256M", text)
     # At 256 MiB, DuckDB sometimes runs out of memory.
     peer = duck.answer(

@@ -1,10 +1,15 @@
 """The everyday questions, each as one logcol command and as SQL that selects FROM log."""
 
 from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
 
 from answers import ANY_ORDER, EXACT, Match
+from process import Command
+from workspace import Workspace
 
 PAGES = "pages.txt"
+LOG_FORMATS = ("combined", "timed")
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,21 @@ class Question:
     log_format: str = "combined"
     # A program that the output is piped through.
     then: str | None = None
+    # A column that has to have many distinct values for the question to be the hard one.
+    many: str | None = None
+
+    def command(self, space: Workspace) -> Command:
+        ours = space.logcol(*self.argv, space.packed(space.generated_log(self.log_format)))
+        return ours if self.then is None else ours | space.logcol(self.then)
+
+
+def list_pages(space: Workspace) -> None:
+    """Writes PAGES: some popular pages and many rare ones, as in a sitemap."""
+    with open(space.generated_log("combined"), encoding="ascii") as lines:
+        urls = [line.split(" ")[6] for line in islice(lines, 20_000)]
+    paths = dict.fromkeys(url.partition("?")[0] for url in urls
+                          if url.startswith(("/blog/", "/docs/")))
+    Path(PAGES).write_text("".join(f"{path}\n" for path in islice(paths, 200)), encoding="ascii")
 
 
 WEEK = ("--since", "2026-10-21", "--until", "2026-10-28")
@@ -30,7 +50,8 @@ ROUTE = rf"regexp_replace({PATH}, '/(?:{ID})(/|$)', '/:id\1', 'g')"
 def _top_ten(name: str, column: str) -> Question:
     return Question(
         f"top 10 {name}", ("colcount", "-k", column, "-n", "10"),
-        f"SELECT count(*) AS n, {column} FROM log GROUP BY 2 ORDER BY n DESC, 2 LIMIT 10")
+        f"SELECT count(*) AS n, {column} FROM log GROUP BY 2 ORDER BY n DESC, 2 LIMIT 10",
+        many=column)
 
 
 def _errors_per(name: str, column: str) -> Question:
