@@ -35,6 +35,7 @@ $(BUILD)/bin/colparquet: LDLIBS += -lsnappy
 # gcc brings the sanitizers' libraries with it.
 TEST_PACKAGES = libcmocka-dev bats python3 gzip zstd xz-utils mawk tzdata strace time binutils \
 	procps
+BENCH_PACKAGES = datamash miller
 LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc flake8 mypy
 
 CHECK = CC='$(CC) $(CPPFLAGS)' tests/tools/packages check
@@ -99,6 +100,10 @@ $(LOGGEN): $(call objects,tests/bench/loggen/*.c)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ -lm
 
+$(BUILD)/bin/linesum: $(BUILD)/obj/tests/bench/linesum.o
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^
+
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,tests/unit/support*.c) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(LDLIBS) -lcmocka
@@ -136,7 +141,8 @@ sanitize: | needs
 demo: all $(LOGGEN)
 	@$(ENVIRONMENT) tests/tools/demo '$(BUILD)/demo' $(if $(LOG),'$(LOG)')
 
-bench: all $(LOGGEN)
+bench: all $(LOGGEN) $(BUILD)/bin/linesum
+	tests/tools/packages install $(TEST_PACKAGES) $(BENCH_PACKAGES)
 	$(ENVIRONMENT) python3 tests/bench/bench.py $(ARGS)
 
 # apt may also start the servers that it installs as services, so use a machine that is for tests.
