@@ -198,7 +198,8 @@ allow_all_files(void)
 }
 
 struct cli *
-cli_read_options(const struct program *program, int argc, char *argv[])
+cli_read_options(
+    const struct program *program, functions_lister *list_functions, int argc, char *argv[])
 {
 	static struct cli cli;
 	struct error misuse, clash;
@@ -215,7 +216,7 @@ cli_read_options(const struct program *program, int argc, char *argv[])
 	allow_all_files();
 	const bool parsed = options_parse(program, argc, argv, &cli.line, &misuse);
 	if (cli_option(&cli, OPTION_HELP) != NULL)
-		print_and_exit(options_help(program));
+		print_and_exit(options_help(program, list_functions));
 	if (cli_option(&cli, OPTION_VERSION) != NULL)
 		print_and_exit(memory_printf("%s (logcol) %s\n", program->name, LOGCOL_VERSION));
 	if (cli_option(&cli, OPTION_FORMATS) != NULL)

@@ -7,6 +7,7 @@
 
 #include "cli/options.h"
 #include "output/output.h"
+#include "query/function.h"
 #include "query/question.h"
 
 struct wanted_name {
@@ -48,7 +49,7 @@ struct cli {
 	int64_t started;
 };
 
-struct cli *cli_read_options(const struct program *, int argc, char *argv[]);
+struct cli *cli_read_options(const struct program *, functions_lister *, int argc, char *argv[]);
 void cli_read_conditions(struct cli *);
 
 /*
@@ -58,9 +59,11 @@ void cli_read_conditions(struct cli *);
 static inline struct cli *
 cli_start(const struct program *program, int argc, char *argv[])
 {
-	struct cli *cli = cli_read_options(program, argc, argv);
+	const bool takes_conditions = (program->options & TAKES(WHERE)) != 0;
+	struct cli *cli =
+	    cli_read_options(program, takes_conditions ? function_list : NULL, argc, argv);
 
-	if ((program->options & TAKES(WHERE)) != 0)
+	if (takes_conditions)
 		cli_read_conditions(cli);
 	return cli;
 }

@@ -3,7 +3,6 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#include "base/buffer.h"
 #include "query/suggest.h"
 
 enum { FIRST_LONG_CODE = 256 };
@@ -33,6 +32,8 @@ static const struct {
 	[OPTION_CHECK] = { 0, "check", NULL, "decode everything and verify every checksum" },
 	[OPTION_PAGES] = { 0, "pages", "FILE", "hits per day for each path or URL in FILE" },
 	[OPTION_TITLE] = { 0, "title", "TEXT", "the heading of the report" },
+	[OPTION_ADD] = { 0, "add", "FIELDS",
+	    "country, continent, region, city, asn or as_name; a .path" },
 	[OPTION_KEYS] = { 'k', "key", "KEYS",
 	    "the columns to go by; not needed if there is only one" },
 	[OPTION_AGGREGATES] = { 'a', "aggregate", "AGGS",
@@ -160,8 +161,28 @@ options_parse(const struct program *program, int argc, char *argv[], struct comm
 	return good;
 }
 
+static void
+add_functions(struct buffer *help, functions_lister *list_functions)
+{
+	enum { WIDTH = 80 };
+	struct buffer calls = { 0 };
+	size_t column = WIDTH;
+
+	list_functions(&calls);
+	buffer_printf(help, "\nFunctions:");
+	for (struct bytes rest = buffer_bytes(&calls); rest.size > 0;) {
+		const struct bytes call = bytes_cut(&rest, '\n');
+
+		column = column + 2 + call.size > WIDTH ? 0 : column;
+		buffer_printf(help, "%s  %.*s", column == 0 ? "\n" : "", BYTES_SHOWN(call));
+		column += 2 + call.size;
+	}
+	buffer_add_byte(help, '\n');
+	buffer_free(&calls);
+}
+
 char *
-options_help(const struct program *program)
+options_help(const struct program *program, functions_lister *list_functions)
 {
 	enum { HELP_COLUMN = 26 };
 	struct buffer help = { 0 };
@@ -180,6 +201,8 @@ options_help(const struct program *program)
 		buffer_printf(
 		    &help, "%*s%s\n", HELP_COLUMN - (int)(help.size - start), "", table[id].help);
 	}
+	if (list_functions != NULL)
+		add_functions(&help, list_functions);
 	buffer_printf(&help, "\nExamples:\n");
 	for (struct bytes rest = bytes_of(program->examples); rest.size > 0;) {
 		const struct bytes example = bytes_cut(&rest, '\n');

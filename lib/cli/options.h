@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/buffer.h"
 #include "base/error.h"
 
 /* In the order of --help. */
@@ -27,6 +28,7 @@ enum option_id {
 	OPTION_CHECK,
 	OPTION_PAGES,
 	OPTION_TITLE,
+	OPTION_ADD,
 	OPTION_KEYS,
 	OPTION_AGGREGATES,
 	OPTION_ROWS,
@@ -106,7 +108,9 @@ MUST_USE bool options_parse(
     const struct program *, int argc, char *argv[], struct command_line *, struct error *);
 /* As -j, or --level where there is no letter. The next call overwrites it. */
 const char *option_name(enum option_id);
-/* To be freed. */
-char *options_help(const struct program *);
+/* Appends the calls that expressions can make, each followed by a newline. */
+typedef void functions_lister(struct buffer *);
+/* To be freed. The lister may be null. The shells' completion reads this text too. */
+char *options_help(const struct program *, functions_lister *);
 
 #endif

@@ -59,6 +59,13 @@ function_find(struct excerpt name, struct error *error)
 	return NULL;
 }
 
+void
+function_list(struct buffer *calls)
+{
+	for (size_t i = 0; i < COUNT_OF(functions); i++)
+		buffer_printf(calls, "%s(%s)\n", functions[i].name, functions[i].parameters);
+}
+
 bool
 function_bind(struct expr *call, struct error *error)
 {

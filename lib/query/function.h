@@ -24,6 +24,8 @@ struct function {
 
 /* Gives null with a misuse error. */
 const struct function *function_find(struct excerpt name, struct error *);
+/* Appends a sample call of each, on a line of its own. */
+void function_list(struct buffer *);
 /* Checks and reads the arguments, once they have all been adopted. */
 MUST_USE bool function_bind(struct expr *call, struct error *);
 MUST_USE bool function_check_type(const struct expr *call, enum column_type, struct error *);

@@ -14,6 +14,7 @@ make_examples() {
 	printf '%s\n' / /favicon.ico >pages.txt
 	logsplit -o access.col.gz access.log
 	logsplit -d cols access.log
+	"$BATS_TEST_DIRNAME/write_mmdb.py"
 	colcat --header-in -o timed.col.gz timed.tsv
 }
 

@@ -1,0 +1,249 @@
+#include "locator.h"
+
+#include "query/lexer.h"
+#include "query/term.h"
+
+struct field {
+	char *path; /* as .country.iso_code */
+	size_t nkeys;
+	const char **keys;
+	atomic_bool is_found;
+};
+
+static const struct named_field {
+	const char *name, *path;
+	enum column_type type;
+} named_fields[] = {
+	{ "country", ".country.iso_code", TYPE_TEXT },
+	{ "continent", ".continent.code", TYPE_TEXT },
+	{ "region", ".subdivisions.0.names.en", TYPE_TEXT },
+	{ "city", ".city.names.en", TYPE_TEXT },
+	{ "asn", ".autonomous_system_number", TYPE_NUMBER },
+	{ "as_name", ".autonomous_system_organization", TYPE_TEXT },
+};
+
+bool
+locator_adds(const struct locator *self, const char *name)
+{
+	return column_position(name) == 0 && schema_find(&self->added, name) != NULL;
+}
+
+static struct field
+field_at(struct bytes path)
+{
+	struct field field = { .path = memory_string(path) };
+
+	for (path = bytes_after(path, 1); path.size > 0;)
+		APPEND(field.keys, field.nkeys) = memory_string(bytes_cut(&path, '.'));
+	APPEND(field.keys, field.nkeys) = NULL;
+	return field;
+}
+
+/* name is null for the usual one: that of a named field, or the last key of a path. */
+static bool
+add_field(struct locator *self, const char *name, struct excerpt item, struct error *error)
+{
+	const struct named_field *named = NULL;
+	size_t count = self->added.count;
+
+	for (size_t i = 0; i < COUNT_OF(named_fields); i++)
+		if (bytes_is(item.part, named_fields[i].name))
+			named = &named_fields[i];
+	if (named == NULL && (item.part.size < 2 || item.part.data[0] != '.'))
+		return excerpt_fail(item, error,
+		    "expected country, continent, region, city, asn, as_name, or a path such as "
+		    ".location.latitude");
+	const struct field field = field_at(named != NULL ? bytes_of(named->path) : item.part);
+	APPEND(self->fields, count) = field;
+	if (name == NULL)
+		name = named != NULL ? named->name : field.keys[field.nkeys - 2];
+	if (*name == '\0' || *name == '$' || strlen(name) > COLUMN_NAME_MOST_BYTES ||
+	    strpbrk(name, "\t\n") != NULL || locator_adds(self, name))
+		return excerpt_fail(item, error, "this needs a name of its own, as in NAME=%.*s",
+		    BYTES_SHOWN(item.part));
+	schema_add(&self->added,
+	    (struct schema_column){ name, named != NULL ? named->type : TYPE_FOREIGN, false });
+	return true;
+}
+
+bool
+locator_add(struct locator *self, const char *list, struct error *error)
+{
+	bool good = true;
+
+	for (struct excerpt rest = excerpt_of(list); good && rest.part.data != NULL;) {
+		struct excerpt item = term_next(&rest);
+		char *name = term_take_name(&item);
+
+		good = add_field(self, name, item, error);
+		free(name);
+	}
+	return good;
+}
+
+/* Overwriting it would change the lines that logjoin gives back. */
+static bool
+refuse_name(const char *name, struct error *error)
+{
+	return fail_misuse(error,
+	    "the input has a column '%s' already; name the new one, as in --add geo=country", name);
+}
+
+bool
+locator_announce(const struct locator *self, struct schema *input, struct error *error)
+{
+	for (size_t i = 0; i < self->added.count; i++)
+		if (schema_find(input, self->added.columns[i].name) != NULL)
+			return refuse_name(self->added.columns[i].name, error);
+	schema_add_schema(input, &self->added);
+	return true;
+}
+
+/* Also the first of a list, as in X-Forwarded-For, and one with a port, brackets or both. */
+static struct address
+address_within(struct bytes text)
+{
+	struct address address = address_parse(text);
+
+	if (address.kind != ADDRESS_NONE)
+		return address;
+	text = without_blanks(bytes_cut(&text, ','));
+	if (bytes_starts(text, BYTES("["))) {
+		text = bytes_after(text, 1);
+		return address_parse(bytes_cut(&text, ']'));
+	}
+	address = address_parse(text);
+	return address.kind != ADDRESS_NONE ? address : address_parse(bytes_cut(&text, ':'));
+}
+
+/* Gives each value the number of its record among those of the block, of which there are few. */
+static bool
+find_records(struct locator *self, struct arena *arena, const struct values *addresses,
+    struct dict *records, uint32_t *ids, struct error *error)
+{
+	const struct bytes *texts = values_texts(arena, addresses);
+	uint32_t *found = ARENA_ARRAY(arena, uint32_t, addresses->count);
+	bool has_value = false, has_address = false, has_record = false;
+
+	for (uint32_t code = 0; code < addresses->count; code++) {
+		const struct address address = address_within(texts[code]);
+
+		found[code] = NO_RECORD;
+		if (address.kind != ADDRESS_NONE &&
+		    !database_find(self->database, address, &found[code], error))
+			return false;
+		has_value |= texts[code].size > 0;
+		has_address |= address.kind != ADDRESS_NONE;
+		has_record |= found[code] != NO_RECORD;
+		ids[code] =
+		    dict_intern(records, (struct bytes){ (char *)&found[code], sizeof(*found) });
+	}
+	if (has_value)
+		self->has_value = true;
+	if (has_address)
+		self->has_address = true;
+	if (has_record)
+		self->has_record = true;
+	return true;
+}
+
+static const struct bytes *
+read_field(const struct locator *self, struct field *field, struct arena *arena,
+    const struct dict *records, struct error *error)
+{
+	struct bytes *texts = ARENA_ARRAY(arena, struct bytes, records->count + 1);
+
+	for (uint32_t id = 0; id < records->count; id++) {
+		uint32_t record;
+
+		memcpy(&record, records->values[id].data, sizeof(record));
+		texts[id] = BYTES("");
+		if (record != NO_RECORD &&
+		    !database_read(self->database, record, field->keys, arena, &texts[id], error))
+			return NULL;
+		if (texts[id].size > 0 && !field->is_found)
+			field->is_found = true;
+	}
+	return texts;
+}
+
+/* A block with no rows may have had its columns from the schema, where ours were announced. */
+static bool
+make_room(const struct locator *self, struct block *block, struct error *error)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < block->ncolumns; i++) {
+		struct column *column = block->columns[i];
+
+		if (column->hidden || !locator_adds(self, column->name))
+			block->columns[kept++] = column;
+		else if (block->rows > 0)
+			return refuse_name(column->name, error);
+	}
+	block->ncolumns = kept;
+	return true;
+}
+
+static bool
+add_columns(struct locator *self, struct block *block, struct values addresses, struct error *error)
+{
+	struct arena *arena = &block->arena;
+	struct dict records = { 0 };
+
+	values_make_distinct(arena, &addresses, block->rows);
+	uint32_t *ids = ARENA_ARRAY(arena, uint32_t, addresses.count);
+	uint32_t *codes = ARENA_ARRAY(arena, uint32_t, block->rows);
+	bool good = find_records(self, arena, &addresses, &records, ids, error);
+
+	for (uint32_t row = 0; good && row < block->rows; row++)
+		codes[row] = ids[addresses.codes[row]];
+	for (size_t i = 0; good && i < self->added.count; i++) {
+		const struct schema_column *added = &self->added.columns[i];
+		const struct bytes *texts =
+		    read_field(self, &self->fields[i], arena, &records, error);
+
+		block_add_column(block, added->name, added->type)->values =
+		    (struct values){ .count = records.count, .texts = texts, .codes = codes };
+		good = texts != NULL;
+	}
+	dict_free(&records);
+	return good;
+}
+
+static enum flow
+locate(void *context, struct block *block, struct error *error)
+{
+	struct locator *self = context;
+
+	if (block->ncolumns == 0)
+		return FLOW_ON;
+	if (!make_room(self, block, error))
+		return FLOW_FAILED;
+	const struct column *key = expr_evaluate(self->key, block, error);
+	return flow_if(key != NULL &&
+	    (key->type != TYPE_ID ||
+		fail(error, "coldict --decode must first restore the column '%s'", key->name)) &&
+	    add_columns(self, block, key->values, error));
+}
+
+/* A column with nothing in it is more often a mistake than an answer. */
+static bool
+remark_on_empty_columns(void *context, struct error *error)
+{
+	const struct locator *self = context;
+
+	if (self->has_value && !self->has_address)
+		notice("'%s' held no address; -k names the column that does", expr_name(self->key));
+	for (size_t i = 0; self->has_record && i < self->added.count; i++)
+		if (!self->fields[i].is_found)
+			notice("'%s' is all missing: no record that was found has %s",
+			    self->added.columns[i].name, self->fields[i].path);
+	return true;
+}
+
+struct step
+locator_step(struct locator *self)
+{
+	return (struct step){ .run = locate, .context = self, .finish = remark_on_empty_columns };
+}
