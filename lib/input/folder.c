@@ -30,6 +30,35 @@ take_ending(struct bytes *name, const char *ending)
 	return has;
 }
 
+/* Null for a file with no columns, and for one that cannot be read, which is reported if wanted. */
+static struct source *
+look_into(const char *directory, const char *file, const struct request *request)
+{
+	char *path = path_join(directory, file);
+	struct error ignored;
+	struct source *source = input_open(path, request, &ignored);
+
+	free(path);
+	if (source != NULL && source_survey(source, SURVEY_FIRST, &ignored) &&
+	    source->schema.count > 0)
+		return source;
+	source_free(source);
+	return NULL;
+}
+
+static char *
+name_column(const struct folder *self, const char *file, struct bytes stem)
+{
+	struct source *source =
+	    strstr(file, COLDIR_CUT) != NULL ? look_into(self->path, file, self->request) : NULL;
+	char *name = source != NULL && !source->is_text
+	    ? memory_string(bytes_of(source->schema.columns[0].name))
+	    : coldir_column_name(stem);
+
+	source_free(source);
+	return name;
+}
+
 static void
 add_column_file(struct folder *self, const char *file, bool is_ours)
 {
@@ -47,7 +76,7 @@ add_column_file(struct folder *self, const char *file, bool is_ours)
 		if (!take_ending(&stem, ".log" COLDIR_VALUES))
 			take_ending(&stem, COLDIR_VALUES);
 	}
-	column.name = coldir_column_name(stem);
+	column.name = name_column(self, file, stem);
 	/* Of NAME.gz and NAME.id.gz, which say the same, the first serves. */
 	if (schema_add(&self->source.schema, (struct schema_column){ .name = column.name }) ==
 	    self->count) {
@@ -193,22 +222,6 @@ side_by_side(
 		    !bytes_ends(bytes_of(files->names[i]), BYTES(COLDIR_DICTIONARY)))
 			add_column_file(self, files->names[i], i < nours);
 	return &self->source;
-}
-
-/* Null for a file with no columns, and for one that cannot be read, which is reported if wanted. */
-static struct source *
-look_into(const char *directory, const char *file, const struct request *request)
-{
-	char *path = path_join(directory, file);
-	struct error ignored;
-	struct source *source = input_open(path, request, &ignored);
-
-	free(path);
-	if (source != NULL && source_survey(source, SURVEY_FIRST, &ignored) &&
-	    source->schema.count > 0)
-		return source;
-	source_free(source);
-	return NULL;
 }
 
 static bool

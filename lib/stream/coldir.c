@@ -2,15 +2,33 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include "base/escape.h"
+#include "base/hash.h"
 #include "base/outfile.h"
 #include "stream/reader.h"
 
-#define WHOLE "logcol columns 1"
+#define TITLE "logcol columns "
+#define WHOLE TITLE "1"
 #define REPLACING WHOLE " replacing"
+
+enum { LONGEST_STEM = NAME_MAX - (sizeof(COLDIR_DICTIONARY) - 1), KEPT_OF_LONG_STEM = 200 };
+
+static void
+shorten(struct buffer *stem)
+{
+	const uint64_t hash = hash_stable(buffer_bytes(stem));
+
+	/* Some file systems refuse half a character. */
+	for (stem->size = KEPT_OF_LONG_STEM;
+	     stem->size > 0 && (stem->data[stem->size] & 0xc0) == 0x80;)
+		stem->size--;
+	buffer_printf(stem, "%s%016" PRIx64, COLDIR_CUT, hash);
+}
 
 char *
 coldir_file_name(const char *column, const char *ending)
@@ -28,6 +46,8 @@ coldir_file_name(const char *column, const char *ending)
 		else
 			buffer_add_byte(&name, *at);
 	}
+	if (name.size > LONGEST_STEM)
+		shorten(&name);
 	buffer_printf(&name, "%s", ending);
 	return name.data;
 }
@@ -61,20 +81,23 @@ coldir_lock(const char *directory, bool to_write, struct error *error)
 }
 
 static bool
-parse_list(struct bytes text, struct listing *files, bool *replacing)
+parse_list(struct bytes text, struct listing *files, bool *replacing, struct error *error)
 {
 	const struct bytes title = bytes_cut(&text, '\n');
 
 	*replacing = bytes_is(title, REPLACING);
+	if (!bytes_starts(title, BYTES(TITLE)))
+		return fail(error, "is no list of columns");
 	if (!*replacing && !bytes_is(title, WHOLE))
-		return false;
+		return fail(error, "is of '%.*s', and this logcol reads '" WHOLE "'; upgrade it",
+		    BYTES_SHOWN(title));
 	while (text.size > 0) {
 		const struct bytes name = bytes_cut(&text, '\n');
 
 		/* These files get removed, so none may lie elsewhere. */
 		if (bytes_has(name, '/') || bytes_has(name, '\0') ||
 		    !bytes_ends(name, BYTES(COLDIR_VALUES)))
-			return false;
+			return fail(error, "is damaged: it names '%.*s'", BYTES_SHOWN(name));
 		listing_add(files, name);
 	}
 	return true;
@@ -91,9 +114,11 @@ coldir_read_list(const char *directory, struct listing *files, bool *replacing, 
 	if (access(path, F_OK) == 0) {
 		struct reader *reader = reader_open(path, error);
 
-		good = reader != NULL && reader_peek(reader, 0, 4 * MIB, &text, error) &&
-		    (parse_list(text, files, replacing) ||
-			fail(error, "%s: is no list of columns that this logcol knows", path));
+		good = reader != NULL && reader_peek(reader, 0, 4 * MIB, &text, error);
+		if (good && !parse_list(text, files, replacing, error)) {
+			error_locate(error, "%s", path);
+			good = false;
+		}
 		reader_close(reader);
 	}
 	free(path);

@@ -11,6 +11,8 @@
 #define COLDIR_VALUES ".gz"
 #define COLDIR_IDS ".id.gz"
 #define COLDIR_DICTIONARY ".dict.gz"
+/* Marks a name that was too long for a file. Only the stream within has it whole. */
+#define COLDIR_CUT "%%"
 
 /* Each to be freed. A column's name comes back from a file's name less its ending. */
 char *coldir_file_name(const char *column, const char *ending);

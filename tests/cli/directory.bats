@@ -40,10 +40,15 @@ load helpers
 	find . -mindepth 1 -maxdepth 1 | sort | is ./cols ./odd.tsv
 }
 
-@test "a name that is too long for a file leaves the older columns" {
-	lines 1 | logsplit -d cols
-	refuses 1 'too long' logsplit -d cols -c "url,$(repeat 300 a)=ip" < <(lines 2)
-	logjoin cols | is "$(lines 1)"
+@test "names that are too long for a file are kept whole" {
+	local key other
+	key=$(repeat 200 %)
+	other=x$(repeat 150 e | sed 's/e/\xc3\xa9/g')
+	echo "{\"${key}a\":1,\"${key}b\":2}" >log
+	round_trip log
+	logsplit -d cols -c "\`${key}a\`,\`$other\`=\`${key}b\`" --dict "\`$other\`" log
+	colcat -H cols | is "${key}a|$other" '1|2'
+	printf '%s\n' cols/* | iconv -f UTF-8 -t UTF-8 | wc -l | is 3
 }
 
 @test "files whose blocks do not line up are still side by side" {
