@@ -61,11 +61,8 @@ widen(struct facts *facts, const struct column *column)
 	    : range->form != FORM_TEXT && range->form != more->form;
 	if (more->form == FORM_TEXT)
 		return;
-	if (range->form == FORM_TEXT || decimal_compare(more->least, range->least) < 0)
-		range->least = more->least;
-	if (range->form == FORM_TEXT || decimal_compare(more->greatest, range->greatest) > 0)
-		range->greatest = more->greatest;
-	range->form = more->form;
+	summary_widen(range, more->form, more->least);
+	summary_widen(range, more->form, more->greatest);
 }
 
 static enum flow
@@ -95,9 +92,8 @@ spell(struct arena *arena, struct decimal number, enum column_form form, struct 
 	char *to = arena_reserve(arena, VALUE_MOST_BYTES);
 
 	return arena_keep(arena,
-	    form == FORM_TEXT       ? to
-		: form == FORM_TIME ? instant_format(to, number, 0, &(struct clock){ .zone = zone })
-				    : decimal_format(to, number, 0));
+	    form == FORM_TEXT ? to
+			      : form_write(to, form, number, 0, &(struct clock){ .zone = zone }));
 }
 
 static enum flow

@@ -28,10 +28,11 @@ main(int argc, char *argv[])
 
 	if (is_preview && cli->limit < BLOCK_ROWS)
 		options.block_lines = MAX((uint32_t)cli->limit, PREVIEW_LINES);
-	for (size_t i = 0; cli->outfile != NULL && i < cli->ninputs; i++)
+	const struct listing paths = cli_log_paths(cli);
+	for (size_t i = 0; cli->outfile != NULL && i < paths.count; i++)
 		if (outfile_would_replace(cli->outfile,
-			strcmp(cli->inputs[i], "-") == 0 ? "/dev/stdin" : cli->inputs[i]))
+			strcmp(paths.names[i], "-") == 0 ? "/dev/stdin" : paths.names[i]))
 			fatal_misuse("-o would replace the log %s", cli_option(cli, OPTION_OUTPUT));
-	cli_take_rows(cli, log_source(cli_log_paths(cli), options));
+	cli_take_rows(cli, log_source(paths, options));
 	return cli_write_rows(cli, NULL);
 }

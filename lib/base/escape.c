@@ -80,7 +80,7 @@ is_control(char byte)
 	return (uint8_t)byte < ' ' || byte == 0x7f;
 }
 
-char *
+static char *
 escape_write(char *to, struct bytes raw)
 {
 	while (raw.size > 0) {
@@ -105,7 +105,8 @@ escape_write(char *to, struct bytes raw)
 	return to;
 }
 
-char *
+/* A backslash that starts no escape stands for itself. */
+static char *
 unescape_write(char *to, struct bytes text)
 {
 	for (size_t at = 0; at < text.size; at++) {

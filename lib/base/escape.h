@@ -24,9 +24,6 @@ int hex_byte_value(struct bytes);
 
 /* Each returns the end of what it wrote. */
 char *escape_hex_byte(char *to, char byte, bool upper_case);
-char *escape_write(char *to, struct bytes raw);
-/* A backslash that starts no escape stands for itself. */
-char *unescape_write(char *to, struct bytes text);
 /* Leaves backslashes and tabs alone, and escapes all else that a terminal might obey. */
 char *escape_for_terminal(char *to, struct bytes text);
 

@@ -1,7 +1,6 @@
 #include "base/instant.h"
 
-/* Years start in March here, which puts the leap day last, and 400 years early, to stay positive.
- */
+/* Years start in March, which puts the leap day last, and 400 years early, to stay positive. */
 enum { DAYS_PER_ERA = 146097, EPOCH_DAY = 719468 + DAYS_PER_ERA };
 
 bool

@@ -6,8 +6,7 @@ struct tempfile;
 
 /* A hidden file beside the target, to be renamed onto it. Gives null, with errno, on failure. */
 struct tempfile *tempfile_beside(const char *target, int *fd);
-/* Makes a directory that goes again, once empty, unless it is kept. Null, with errno, on failure.
- */
+/* Makes a directory that goes again, once empty, unless kept. Null, with errno, on failure. */
 struct tempfile *tempfile_make_directory(const char *path);
 /* Likewise for a file that the caller is about to make. Takes over the path. */
 struct tempfile *tempfile_enlist(char *path);

@@ -135,8 +135,7 @@ claim(struct run *run, void *item, uint64_t *number)
 	if (flow == FLOW_FAILED)
 		end_before(run, *number, &error);
 	run->exhausted = flow != FLOW_ON;
-	/* One more thread for each item, so a small job starts few; one that fails is not missed.
-	 */
+	/* A thread for each item, so a small job starts few; one that fails is not missed. */
 	if (!run->exhausted && run->nhelpers + 1 < run->nthreads &&
 	    pthread_create(&run->helpers[run->nhelpers], NULL, work, run) == 0)
 		run->nhelpers++;

@@ -23,6 +23,14 @@ column_position(const char *name)
 	return (size_t)strtonum(name + 1, 1, INT32_MAX, NULL);
 }
 
+char *
+form_write(
+    char *to, enum column_form form, struct decimal number, int32_t digits, struct clock *clock)
+{
+	return form == FORM_TIME ? instant_format(to, number, digits, clock)
+				 : decimal_format(to, number, digits);
+}
+
 struct bytes
 value_text(const struct values *values, uint32_t code, char scratch[VALUE_MOST_BYTES])
 {
@@ -31,9 +39,8 @@ value_text(const struct values *values, uint32_t code, char scratch[VALUE_MOST_B
 	if (values->numbers[code] == NUMBER_MISSING)
 		return (struct bytes){ scratch, 0 };
 	const struct decimal number = { values->numbers[code], values->scale };
-	return bytes_between(scratch,
-	    values->form == FORM_TIME ? instant_format(scratch, number, values->digits, NULL)
-				      : decimal_format(scratch, number, values->digits));
+	return bytes_between(
+	    scratch, form_write(scratch, values->form, number, values->digits, NULL));
 }
 
 bool

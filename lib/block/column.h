@@ -85,6 +85,8 @@ value_is_missing(const struct values *values, uint32_t code)
 					 : values->numbers[code] == NUMBER_MISSING;
 }
 
+/* A number or a time, in up to VALUE_MOST_BYTES. The last two are as for instant_format. */
+char *form_write(char *to, enum column_form, struct decimal, int32_t digits, struct clock *);
 /* The result may point into scratch. */
 struct bytes value_text(const struct values *, uint32_t code, char scratch[VALUE_MOST_BYTES]);
 /* False if the value is missing or is something else. The clock is for times with no offset. */

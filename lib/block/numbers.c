@@ -9,9 +9,7 @@ spell(struct arena *arena, struct decimal number, enum column_form form)
 
 	if (number.scale < 0)
 		return BYTES("");
-	return arena_keep(arena,
-	    form == FORM_TIME ? instant_format(to, number, number.scale, NULL)
-			      : decimal_format(to, number, number.scale));
+	return arena_keep(arena, form_write(to, form, number, number.scale, NULL));
 }
 
 /* Gives false, and changes nothing, if some value would print otherwise or not fit. */
@@ -77,7 +75,8 @@ values_of_decimals(
 bool
 number_is_plain(struct bytes text, struct decimal number)
 {
-	const size_t sign = number.units<0, point = number.scale> 0 ? (size_t)number.scale + 1 : 0;
+	const size_t sign = number.units < 0;
+	const size_t point = number.scale > 0 ? (size_t)number.scale + 1 : 0;
 
 	if (text.size <= sign + point || !is_digit(text.data[sign]) ||
 	    (text.data[sign] == '0' && text.size > sign + point + 1))
@@ -176,6 +175,16 @@ summarize_numbers(const struct values *values)
 	return summary;
 }
 
+void
+summary_widen(struct summary *summary, enum column_form form, struct decimal number)
+{
+	if (summary->form == FORM_TEXT || decimal_compare(number, summary->least) < 0)
+		summary->least = number;
+	if (summary->form == FORM_TEXT || decimal_compare(number, summary->greatest) > 0)
+		summary->greatest = number;
+	summary->form = form;
+}
+
 struct summary
 values_summarize(const struct values *values, enum column_type type)
 {
@@ -193,11 +202,7 @@ values_summarize(const struct values *values, enum column_type type)
 		if (type == TYPE_TIME ? !value_instant(values, i, NULL, &number)
 				      : !value_number(values, i, &number))
 			return (struct summary){ 0 };
-		if (summary.form == FORM_TEXT || decimal_compare(number, summary.least) < 0)
-			summary.least = number;
-		if (summary.form == FORM_TEXT || decimal_compare(number, summary.greatest) > 0)
-			summary.greatest = number;
-		summary.form = type == TYPE_TIME ? FORM_TIME : FORM_NUMBER;
+		summary_widen(&summary, type == TYPE_TIME ? FORM_TIME : FORM_NUMBER, number);
 	}
 	return summary;
 }

@@ -43,5 +43,7 @@ small_integer_parse(struct bytes text, int64_t *number)
 }
 
 struct summary values_summarize(const struct values *, enum column_type);
+/* Takes a value into the range, which may be empty so far. */
+void summary_widen(struct summary *, enum column_form, struct decimal);
 
 #endif

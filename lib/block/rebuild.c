@@ -31,8 +31,7 @@ block_deal(
 	return shares;
 }
 
-/* Renumbering costs as much as the list is long, which is too much for each of many small shares.
- */
+/* Renumbering costs as much as the list is long, too much for each of many small shares. */
 static struct values
 take_values(struct arena *arena, const struct values *values, const struct share *share)
 {

@@ -70,9 +70,9 @@ load helpers
 }
 
 @test "colinfo --check reads every part" {
-	fixture large
+	fixture sample
 	python3 -c 'import struct, sys
-data, at = open("large.gz", "rb").read(), 0
+data, at = open("access.gz", "rb").read(), 0
 while at < len(data):
     size, = struct.unpack_from("<I", data, at + 18)
     if data[at + 17] == ord("P"):
@@ -80,10 +80,10 @@ while at < len(data):
     at += size' >offsets
 	[[ -s offsets ]]
 	while read -r offset; do
-		cp large.gz bad.gz
+		cp access.gz bad.gz
 		flip bad.gz $((offset - 8))
 		refuses 1 damaged colinfo --check bad.gz
-	done < <(sed -n 1,14p offsets)
+	done <offsets
 }
 
 @test "a stream that turned packed is refused, not misread, after gunzip" {
@@ -169,6 +169,8 @@ while at < len(data):
 @test "logsplit does not write over its own log" {
 	lines a >a.log
 	refuses 2 'would replace' logsplit -c ip -o a.log a.log
+	refuses 2 'would replace' logsplit -c ip -o a.log .
+	refuses 2 'would replace' logsplit -c ip -o a.log --files-from <(echo a.log)
 	cmp a.log <(lines a)
 }
 
