@@ -2,12 +2,14 @@
 #   make            build            make test      run the tests
 #   make deps       install packages make demo      run the main job, on LOG=file if given
 #   make install    PREFIX, DESTDIR  make bench     time it against its peers
+#   make dist       a tarball        make deb       a Debian package
 #   make lint       static checks    make sanitize  the tests under ASan, UBSan and TSan
 #   make interop    check against other programs: all of tests/interop, or ONLY='servers ...'
 #   make fuzz       each fuzz target for SECONDS; needs clang with libFuzzer
 
 VERSION = 0.1.0
 PREFIX = /usr/local
+ZSH_FUNCTIONS = zsh/site-functions
 BUILD = .build
 SHARED = ../shared
 SECONDS = 60
@@ -34,7 +36,7 @@ $(BUILD)/bin/colgeo: LDLIBS += -lmaxminddb
 $(BUILD)/bin/colparquet: LDLIBS += -lsnappy
 # gcc brings the sanitizers' libraries with it.
 TEST_PACKAGES = libcmocka-dev bats python3 gzip zstd xz-utils mawk tzdata strace time binutils \
-	procps
+	procps bash-completion zsh fish
 BENCH_PACKAGES = datamash miller
 LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc flake8 mypy
 
@@ -53,7 +55,7 @@ LIBRARY = $(BUILD)/liblogcol.a
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 ENVIRONMENT = BIN='$(abspath $(BUILD)/bin)' SHARED='$(abspath $(SHARED))'
 
-.PHONY: all clean deps lint-deps needs install uninstall test demo bench interop fuzz lint sanitize format
+.PHONY: all clean deps lint-deps needs install uninstall dist deb test demo bench interop fuzz lint sanitize format
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SECONDEXPANSION:
@@ -113,21 +115,36 @@ $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(call objects,tests/fuzz/suppor
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=fuzzer -Wl,--wrap=libdeflate_crc32 -o $@ $^ $(LDLIBS)
 
+SHARE = '$(DESTDIR)$(PREFIX)'/share
+BASH_COMPLETIONS = $(SHARE)/bash-completion/completions
+FISH_COMPLETIONS = $(SHARE)/fish/vendor_completions.d
+
+# Each shell finds a link to its script, and the script finds "candidates" beside itself.
 install: all
-	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -d '$(DESTDIR)$(PREFIX)/bin' $(SHARE)/logcol $(SHARE)/$(ZSH_FUNCTIONS) \
+	    $(BASH_COMPLETIONS) $(FISH_COMPLETIONS)
 	install -m 755 $(BINARIES) '$(DESTDIR)$(PREFIX)/bin'
 	for page in $(PAGES); do \
-	    install -D -m 644 $$page '$(DESTDIR)$(PREFIX)'/share/man/man$${page##*.}/$${page#man/} \
-	    || exit; done
+	    install -D -m 644 $$page $(SHARE)/man/man$${page##*.}/$${page#man/} || exit; done
+	install -m 755 completions/candidates $(SHARE)/logcol
+	install -m 644 completions/logcol.* $(SHARE)/logcol
+	sed -i 's/@PROGRAMS@/$(PROGRAMS)/' $(SHARE)/logcol/logcol.*
+	ln -sf ../../logcol/logcol.zsh $(SHARE)/$(ZSH_FUNCTIONS)/_logcol
 	for program in $(PROGRAMS); do \
-	    install -D -m 644 completions/logcol.bash \
-	    '$(DESTDIR)$(PREFIX)'/share/bash-completion/completions/$$program || exit; done
+	    ln -sf ../../logcol/logcol.bash $(BASH_COMPLETIONS)/$$program && \
+	    ln -sf ../../logcol/logcol.fish $(FISH_COMPLETIONS)/$$program.fish || exit; done
 
 uninstall:
-	for page in man/*.[157]; do \
-	    rm -f '$(DESTDIR)$(PREFIX)'/share/man/man$${page##*.}/$${page#man/}; done
+	for page in man/*.[157]; do rm -f $(SHARE)/man/man$${page##*.}/$${page#man/}; done
 	for program in $(ALL_PROGRAMS); do rm -f '$(DESTDIR)$(PREFIX)'/bin/$$program \
-	    '$(DESTDIR)$(PREFIX)'/share/bash-completion/completions/$$program; done
+	    $(BASH_COMPLETIONS)/$$program $(FISH_COMPLETIONS)/$$program.fish; done
+	rm -rf $(SHARE)/logcol $(SHARE)/$(ZSH_FUNCTIONS)/_logcol
+
+dist:
+	@tests/tools/dist '$(BUILD)' logcol-$(VERSION)
+
+deb: | needs
+	@MAKE='$(MAKE)' tests/tools/deb '$(BUILD)' $(VERSION)
 
 test: all $(LOGGEN) $(UNIT_TESTS)
 	for test in $(UNIT_TESTS); do $$test || exit; done

@@ -162,6 +162,11 @@ has_temporary_files() {
 	[[ -n $(temporary_files) ]]
 }
 
+# make_only TARGET VARIABLE=VALUE...: with the programs under test, which it does not rebuild.
+make_only() {
+	MAKEFLAGS='' make -s -C "$ROOT" -o all BUILD="${BIN%/bin}" "$@"
+}
+
 needs_program() {
 	[[ -x $BIN/$1 ]] || skip "$1 was not built"
 }

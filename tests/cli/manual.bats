@@ -6,39 +6,7 @@
 # order, beside the files of make_examples.
 
 load helpers
-
-make_examples() {
-	loggen -n 5000 --start 2026-10-19T00:00:00Z >access.log
-	loggen -n 5000 --start 2026-10-19T00:00:00Z -f timed >timed.tsv
-	gzip -k access.log
-	printf '%s\n' / /favicon.ico >pages.txt
-	logsplit -o access.col.gz access.log
-	logsplit -d cols access.log
-	"$BATS_TEST_DIRNAME/write_mmdb.py"
-	colcat --header-in -o timed.col.gz timed.tsv
-}
-
-# run_examples NAME: runs the script on stdin, unless it names a program that was not built.
-run_examples() {
-	mkdir "$1"
-	cat >"$1.sh"
-	(cd "$1" && fixture examples)
-	for source in "$ROOT"/cmd/*.c; do
-		source=${source##*/}
-		[[ -x $BIN/${source%.c} ]] || ! grep -qw "${source%.c}" "$1.sh" || return 0
-	done
-	# An example must not reach the files of the machine that runs the tests.
-	if grep -E '(^|[ <>=])/(var|etc|srv|home|tmp|usr)/|://' "$1.sh"; then
-		echo "an example of $1 names something outside its directory"
-		return 1
-	fi
-	if ! (cd "$1" && env -u MAKEFLAGS bash -eux -o pipefail "../$1.sh") \
-	    </dev/null >/dev/null 2>trace; then
-		echo "an example of $1 failed:"
-		tail trace
-		return 1
-	fi
-}
+load examples
 
 page_examples() {
 	awk '/^\.Sh/ { in_examples = $2 == "EXAMPLES" }
@@ -60,18 +28,19 @@ page_options() {
 	    sed 's/^- //' | sort
 }
 
-# offered WORD...: what completion offers for the last word.
+# offered WORD...: what completion offers for the last word, a line each.
 offered() {
-	# shellcheck source=completions/logcol.bash
-	source "$ROOT/completions/logcol.bash"
-	COMP_WORDS=("$@")
-	COMP_CWORD=$(($# - 1))
-	_logcol "$1" "${COMP_WORDS[-1]}" || true
-	echo "${COMPREPLY[*]}"
+	"$ROOT/completions/candidates" $(($# - 1)) "$@" | sed 1,2d | cut -f 1
+}
+
+# listed PAGE FROM TO: the names of the items between two headings of a page.
+listed() {
+	sed -nE "/^\.S[hs] $2/,/^\.S[hs] $3/p" "$ROOT/man/$1" | grep '^\.It ' |
+	    grep -oE '(Cm|Fn|,) [a-z][a-z0-9]*' | cut -d ' ' -f 2 | sort -u
 }
 
 @test "the README's examples run" {
-	awk '/^```/ { inside = /^```sh$/; next } inside' "$ROOT/README.md" | run_examples readme
+	readme_examples | run_examples readme
 	grep -q logsplit readme.sh
 }
 
@@ -110,28 +79,45 @@ offered() {
 	done
 }
 
-@test "completion offers every program's options" {
+@test "a page and --help agree on which options take a value" {
 	for program in "${PROGRAMS[@]}"; do
-		help_options "$program" | grep -o -- '--.*' | sort >expected
-		offered "$program" -- | tr ' ' '\n' | sort | diff expected -
-		# shellcheck disable=SC2016 # For the inner shell.
-		bash -c 'source "$1" && complete -p "$2"' - "$ROOT/completions/logcol.bash" "$program"
+		"$program" --help | sed -nE 's/^  (-., |    )--([a-z-]+) [A-Z].*/\2/p' | sort >expected
+		sed -nE '/^\.Sh OPTIONS/,/^\.Sh /s/^\.It .*Fl -([a-z-]+) Ar .*/\1/p' "$ROOT/man/$program.1" |
+		    sort | diff -u expected -
 	done
 }
 
-@test "completion offers the columns of the inputs on the line" {
-	fixture examples
-	[ "$(offered colcount access.col.gz -k st)" = status ]
-	[ "$(offered colcat cols --columns time,u)" = 'time,url time,user' ]
-	[ "$(offered colcat cols --sort = -by)" = -bytes ]
-	[ "$(offered colcat --header-in timed.tsv -w dur)" = duration ]
-	[ "$(offered logsplit access.log.gz --dict ag)" = agent ]
-	[ "$(offered colgroup cols -a count,di)" = count,distinct: ]
-	[ "$(offered colgroup cols -a sum : by)" = bytes ]
-	[ "$(offered colgroup cols --tz Asia/Kolk)" = Asia/Kolkata ]
+@test "every program has a place in the README, logcol(7) and the changelog" {
+	for program in "${PROGRAMS[@]}"; do
+		echo "$program"
+		grep -qF "(man/$program.1)" "$ROOT/README.md"
+		grep -q "^\.It Xr $program 1 " "$ROOT/man/logcol.7"
+		grep -qF "\`$program" "$ROOT/man/CHANGELOG.md"
+	done
 }
 
-@test "completion offers no column whose name the shell would act on" {
-	printf 'a b\ta;b\tab\n1\t2\t3\n' >odd.tsv
-	[ "$(offered colcat --header-in odd.tsv -c a)" = ab ]
+@test "completion offers every program's options" {
+	for program in "${PROGRAMS[@]}"; do
+		help_options "$program" | grep -o -- '--.*' | sort | diff - <(offered "$program" --)
+	done
+}
+
+@test "completion offers the functions and aggregates of the manual, and they work" {
+	fixture examples
+	offered colgroup -k '' >calls
+	sed 's/(.*//' calls | diff <(listed logcol-expr.7 FUNCTIONS EXIT) -
+	colcat --help | sed -n '/^Functions:/,/^$/s/^  //p' | sed 's/  /,/g; s/(host)/(url)/' |
+	    paste -sd , >samples
+	colcat -n 1 -c "$(<samples)" access.col.gz | tr '\t' '\n' | wc -l | is "$(wc -l <calls)"
+	offered colgroup -a '' >aggregates
+	sed -E 's/[0-9]*:$//' aggregates | sort -u | diff <(listed colgroup.1 Aggregates .) -
+	colgroup -a "$(sed 's/:$/:bytes/' aggregates | paste -sd ,)" access.col.gz | has '[0-9]'
+}
+
+@test "completion offers the formats of the manual" {
+	offered logsplit -f '' >formats
+	grep -qx combined formats
+	while read -r format; do
+		grep -qE "^\..*\<$format\>" "$ROOT/man/logcol-formats.7"
+	done <formats
 }

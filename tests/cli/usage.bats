@@ -59,14 +59,16 @@ load helpers
 
 @test "make install honours PREFIX and DESTDIR, and make uninstall undoes it" {
 	needs_no_sanitizer
-	local make=(make -s -C "$ROOT" -o all BUILD="$(dirname "$(dirname "$(command -v colcat)")")"
-		PREFIX=/opt/logcol DESTDIR="$PWD/staging area")
-	MAKEFLAGS='' "${make[@]}" install
+	local places=(PREFIX=/opt/logcol DESTDIR="$PWD/staging area")
+	make_only install "${places[@]}"
 	for program in "${PROGRAMS[@]}"; do
 		"staging area/opt/logcol/bin/$program" --version | has "$program"
 		[ -s "staging area/opt/logcol/share/man/man1/$program.1" ]
+		[ -s "staging area/opt/logcol/share/fish/vendor_completions.d/$program.fish" ]
+		grep -qw "$program" "staging area/opt/logcol/share/bash-completion/completions/$program"
+		grep -q "^#compdef.* $program" "staging area/opt/logcol/share/zsh/site-functions/_logcol"
 	done
 	find . ! -type d ! -path './staging area/opt/logcol/*' | is
-	MAKEFLAGS='' "${make[@]}" uninstall
+	make_only uninstall "${places[@]}"
 	find . ! -type d | is
 }
