@@ -48,7 +48,9 @@ LEFT_OUT := $(if $(filter deps,$(MAKECMDGOALS)),,$(foreach program,$(ALL_PROGRAM
 PROGRAMS = $(filter-out $(LEFT_OUT),$(ALL_PROGRAMS))
 PAGES = $(filter-out $(LEFT_OUT:%=man/%.1),$(wildcard man/*.[157]))
 BINARIES = $(PROGRAMS:%=$(BUILD)/bin/%)
-UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
+# Without threads_set a test has one thread, and so no race to find.
+UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(if $(filter thread,$(SANITIZER)),$(shell \
+	grep -l threads_set tests/unit/test_*.c),$(wildcard tests/unit/test_*.c)))
 FUZZERS = logs expr stream
 LOGGEN = $(BUILD)/bin/loggen
 LIBRARY = $(BUILD)/liblogcol.a
@@ -150,10 +152,12 @@ test: all $(LOGGEN) $(UNIT_TESTS)
 	for test in $(UNIT_TESTS); do $$test || exit; done
 	$(ENVIRONMENT) bats tests/cli
 
+# Linked in, these libraries cost each of the tests' thousands of processes far less to start.
+SANITIZE_address = -fsanitize=address,undefined -fno-sanitize-recover=all -static-libasan -static-libubsan
+SANITIZE_thread = -fsanitize=thread
 sanitize: | needs
-	$(MAKE) BUILD=$(BUILD)/asan CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' \
-	    SANITIZER=address test
-	$(MAKE) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread' SANITIZER=thread test
+	$(foreach kind,$(or $(ONLY),address thread),$(MAKE) BUILD=$(BUILD)/$(kind) SANITIZER=$(kind) \
+	    CFLAGS='-O1 -g1 $(SANITIZE_$(kind))' test &&) true
 
 demo: all $(LOGGEN)
 	@$(ENVIRONMENT) tests/tools/demo '$(BUILD)/demo' $(if $(LOG),'$(LOG)')
