@@ -90,7 +90,8 @@ take_logs(struct cli *cli, const char *path, bool stores_nothing)
 	if (by != NULL && store->manifest.period != period)
 		fatal_misuse("%s: is partitioned by %s, and stays so", path,
 		    period_names[store->manifest.period]);
-	cli_insist(store_add(store, addition, &outcome, &error), &error);
+	if (!store_add(store, addition, &outcome, &error))
+		fatal("%s; see RECOVERY in logstore(1)", error.text);
 	store_close(store);
 	if (options.progress.run != NULL &&
 	    options.progress.finish(options.progress.context, &error))

@@ -75,7 +75,7 @@ refill() {
 	logstore add store log
 	flip store/ledger/* 50
 	lines 101 >>log
-	refuses 1 'ledger/.*damaged' logstore add store log
+	refuses 1 'ledger/.*damaged.*RECOVERY' logstore add store log
 	logstore repair store 2>&1 | has 'all its entries are kept'
 	logstore add store log <(lines {1..60})
 	holds log
@@ -90,7 +90,7 @@ refill() {
 		eval "$damage"
 		lines 2 3 >>log
 		refuses 1 RECOVERY logstore repair store
-		refuses 1 ledger/ logstore add store log
+		refuses 1 'ledger/' logstore add store log
 		logstore skip store log 2>&1 | has '5 lines now count as taken'
 		urls | is '/1 /2 /2'
 		refill log
@@ -117,4 +117,12 @@ refill() {
 	refuses 1 'Permission denied' "${PLAINLY[@]}" logstore repair store
 	chmod 600 store/*/*/*/*
 	urls | is /1
+}
+
+@test "the data files of a store with a damaged manifest give a new one" {
+	{ on 01 1 && echo junk && on 02 2; } | tee log | logstore add old
+	flip old/logcol.manifest 40
+	refuses 1 'manifest: is damaged' logstore repair old
+	find old -name '*.col.gz' -exec logjoin {} + | logstore add store
+	holds log
 }
