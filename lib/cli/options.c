@@ -22,7 +22,7 @@ static const struct {
 	[OPTION_STRICT] = { 0, "strict", NULL, "fail if any line is rejected" },
 	[OPTION_KEEP_GOING] = { 0, "keep-going", NULL, "finish however many lines are rejected" },
 	[OPTION_LIVE] = { 0, "live", NULL, "pass rows on as they come, as from tail -F" },
-	[OPTION_BY] = { 0, "by", "PERIOD", "partition a new store by month, day or hour (day)" },
+	[OPTION_BY] = { 0, "by", "PERIOD", "new partitions by month, day or hour (day)" },
 	[OPTION_SOURCE] = { 0, "source", "NAME", "keep this server's logs apart, and name it" },
 	[OPTION_FINAL] = { 0, "final", NULL, "take a last line that has no newline" },
 	[OPTION_BATCH] = { 0, "batch", "LINES", "commit after about this many lines (4000000)" },
@@ -30,6 +30,8 @@ static const struct {
 	[OPTION_DECODE] = { 0, "decode", NULL, "turn ids back into values" },
 	[OPTION_REJECTED] = { 0, "rejected", NULL, "print only the lines that did not parse" },
 	[OPTION_CHECK] = { 0, "check", NULL, "decode everything and verify every checksum" },
+	[OPTION_READ] = { 0, "read", NULL, "print Parquet files as JSON lines" },
+	[OPTION_DDL] = { 0, "ddl", "LOCATION", "print the Athena table for a tree at LOCATION" },
 	[OPTION_PAGES] = { 0, "pages", "FILE", "hits per day for each path or URL in FILE" },
 	[OPTION_TITLE] = { 0, "title", "TEXT", "the heading of the report" },
 	[OPTION_ADD] = { 0, "add", "FIELDS",
@@ -57,6 +59,7 @@ static const struct {
 	[OPTION_SEPARATOR] = { 'F', "separator", "CHAR", "what divides text input, if not tab" },
 	[OPTION_OUTPUT] = { 'o', "output", "FILE", "write FILE, whole or not at all" },
 	[OPTION_DIRECTORY] = { 'd', "directory", "DIR", "write one gzip file per column in DIR" },
+	[OPTION_TREE] = { 'd', "directory", "DIR", "write a tree of Hive partitions in DIR" },
 	[OPTION_DICT] = { 0, "dict", "COLS", "with -d, write these as ids and dictionaries" },
 	[OPTION_GZIP] = { 'z', "gzip", NULL, "write a gzip column stream" },
 	[OPTION_TSV] = { 't', "tsv", NULL, "write tab-separated text" },
@@ -94,10 +97,11 @@ option_name(enum option_id id)
 }
 
 static int
-id_of_code(int code)
+id_of_code(const struct program *program, int code)
 {
 	for (int id = 0; id < OPTION_COUNT; id++)
-		if (code == FIRST_LONG_CODE + id || (code != 0 && code == table[id].letter))
+		if (takes(program, id) &&
+		    (code == FIRST_LONG_CODE + id || (code != 0 && code == table[id].letter)))
 			return id;
 	return -1;
 }
@@ -107,10 +111,10 @@ refuse(const struct program *program, const struct option *known, const char *wo
     struct error *error)
 {
 	const char *names[OPTION_COUNT];
-	const int id = id_of_code(optopt);
+	const int id = id_of_code(program, optopt);
 	size_t count = 0;
 
-	if (id >= 0 && takes(program, id))
+	if (id >= 0)
 		return fail_misuse(error, "%s %s", option_name((enum option_id)id),
 		    table[id].argument != NULL ? "needs a value" : "takes no value");
 	if (optopt != 0)
@@ -144,7 +148,7 @@ options_parse(const struct program *program, int argc, char *argv[], struct comm
 	}
 	opterr = 0;
 	for (int code; (code = getopt_long(argc, argv, letters, known, NULL)) != -1;) {
-		const int id = id_of_code(code);
+		const int id = id_of_code(program, code);
 
 		if (code == 1) {
 			APPEND(line->operands, line->noperands) = optarg;
