@@ -37,8 +37,8 @@ $(BUILD)/bin/colparquet: LDLIBS += -lsnappy
 # gcc brings the sanitizers' libraries with it.
 TEST_PACKAGES = libcmocka-dev bats python3 gzip zstd xz-utils mawk tzdata strace time binutils \
 	procps bash-completion zsh fish
-BENCH_PACKAGES = datamash miller
-LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc flake8 mypy
+BENCH_PACKAGES = datamash goaccess miller
+LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc flake8 mypy node-typescript
 
 CHECK = CC='$(CC) $(CPPFLAGS)' tests/tools/packages check
 ALL_PROGRAMS = $(sort $(basename $(notdir $(wildcard cmd/*.c))))
@@ -99,6 +99,14 @@ $(LIBRARY): $(call objects,lib/*/*.c)
 $(BINARIES): $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $$(call objects,cmd/$$*/*.c) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(LDLIBS)
+
+# The report's HTML, CSS and scripts are built into its program.
+$(BUILD)/bin/logreport: $(BUILD)/obj/report_template.o
+$(BUILD)/obj/report_template.o: cmd/logreport/embed \
+    $(wildcard $(addprefix cmd/logreport/*.,html css js)) | needs
+	@mkdir -p $(@D)
+	$< >$(@:.o=.c)
+	$(COMPILE) -c -o $@ $(@:.o=.c)
 
 $(LOGGEN): $(call objects,tests/bench/loggen/*.c)
 	@mkdir -p $(@D)

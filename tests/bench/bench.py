@@ -39,6 +39,7 @@ SECTIONS = (
     "store",
     "foreign",
     "ways",
+    "dashboard",
     "spill",
     "awk",
 )
