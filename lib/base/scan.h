@@ -35,6 +35,13 @@ scan_is_vectorised(void)
 	return scan != &scan_portable;
 }
 
+/* For at most eight. */
+static inline uint64_t
+low_bytes_mask(size_t count)
+{
+	return (UINT64_C(1) << 4 * count << 4 * count) - 1;
+}
+
 /* The first marked offset from start on, or some offset not below end. Reads 8 bytes ahead. */
 static inline size_t
 scan_next_mark(const uint8_t *bits, size_t start, size_t end)

@@ -24,11 +24,14 @@ gather_begin(struct gather *gather, struct block *block, uint32_t most_rows)
 	};
 }
 
+static const char nothing[LEXICON_SLACK];
+
+/* A direct column is cleared row by row instead. */
 static void
 clear_batch(struct raw_column *column, size_t first)
 {
-	for (size_t i = first; i < GATHER_BATCH; i++)
-		column->batch[i] = BYTES("");
+	for (size_t i = first; i < GATHER_BATCH && !column->is_direct; i++)
+		column->batch[i] = (struct bytes){ nothing, 0 };
 }
 
 /* Fields of different formats or layouts are one if they say the same. */
@@ -64,9 +67,9 @@ need_column(struct gather *gather, const struct field *field)
 	column->distinct.copies = arena;
 	column->codes = ARENA_ARRAY(arena, uint32_t, gather->most_rows);
 	memset(column->codes, 0, earlier * sizeof(*column->codes));
-	if (earlier > 0)
-		dict_intern(&column->distinct, BYTES(""));
 	clear_batch(column, 0);
+	if (earlier > 0)
+		lexicon_intern(&column->distinct, column->batch, 1, column->codes);
 	return column;
 }
 
@@ -180,29 +183,52 @@ find_layout(struct gather *gather, struct bytes line, const struct span *spans, 
 	return layout;
 }
 
+/* Times repeat only in runs, and ids not at all. */
 static void
 stop_hashing(struct gather *gather, struct raw_column *column)
 {
-	column->each = ARENA_ARRAY(&gather->block->arena, struct bytes, gather->most_rows);
-	for (uint32_t row = 0; row < gather->block->rows; row++)
-		column->each[row] = column->distinct.values[column->codes[row]];
-	column->codes = NULL;
+	const struct bytes *texts = lexicon_texts(&column->distinct);
+
+	column->listed = ARENA_ARRAY(&gather->block->arena, struct bytes, gather->most_rows);
+	column->count = gather->block->rows;
+	for (uint32_t row = 0; row < column->count; row++) {
+		column->listed[row] = texts[column->codes[row]];
+		column->codes[row] = row;
+	}
 }
 
 /* Copies lie close together, and are made while the lines are still in the cache. */
 static void
-copy_batch(struct arena *arena, const struct bytes *batch, uint32_t count, struct bytes *copies)
+list_batch(struct arena *arena, struct raw_column *column, uint32_t count, uint32_t *codes)
 {
+	enum { PIECE = 32 };
+	const struct bytes *batch = column->batch;
+	const bool has_runs = column->field.type == TYPE_TIME;
+	struct bytes *listed = column->listed + column->count;
+	bool is_fresh[GATHER_BATCH];
+	uint32_t nfresh = 0;
 	size_t size = 0;
 
-	for (uint32_t i = 0; i < count; i++)
-		size += batch[i].size;
-	char *to = arena_reserve(arena, size);
 	for (uint32_t i = 0; i < count; i++) {
-		copies[i] = (struct bytes){ to, batch[i].size };
-		to = mempcpy(to, batch[i].data, batch[i].size);
+		is_fresh[i] = !has_runs || i == 0 || !bytes_equal_inline(batch[i], batch[i - 1]);
+		size += batch[i].size;
+	}
+	for (uint32_t i = 0; i < count; i++) {
+		nfresh += is_fresh[i];
+		listed[nfresh - 1] = batch[i];
+		codes[i] = column->count + nfresh - 1;
+	}
+	char *to = arena_reserve(arena, size);
+	for (uint32_t i = 0; i < nfresh; i++) {
+		const struct bytes text = listed[i];
+
+		listed[i].data = to;
+		for (size_t done = 0; done < text.size; done += PIECE)
+			memcpy(to + done, text.data + done, PIECE);
+		to += text.size;
 	}
 	arena_keep(arena, to);
+	column->count += nfresh;
 }
 
 static void
@@ -213,20 +239,22 @@ look_up_batch(struct gather *gather, uint32_t count)
 
 	for (size_t i = 0; i < gather->ncolumns; i++) {
 		struct raw_column *column = gather->columns[i];
+		uint32_t *codes = column->codes + rows - count;
 
-		if (column->each != NULL)
-			copy_batch(&gather->block->arena, column->batch, count,
-			    column->each + rows - count);
-		else
-			dict_intern_all(
-			    &column->distinct, column->batch, count, column->codes + rows - count);
-		if (rows == TRIAL_ROWS && column->each == NULL &&
-		    column->distinct.count > TRIAL_ROWS - TRIAL_ROWS / 64)
+		if (column->listed != NULL) {
+			list_batch(&gather->block->arena, column, count, codes);
+		} else {
+			lexicon_intern(&column->distinct, column->batch, count, codes);
+			column->count = column->distinct.count;
+		}
+		if (rows == TRIAL_ROWS && column->listed == NULL &&
+		    column->count >
+			(column->field.type == TYPE_TIME ? rows / 16 : rows - rows / 64))
 			stop_hashing(gather, column);
 		/* Where every layout has the column, each row overwrites its place. */
 		if (column->nlayouts < gather->layout_keys.count)
 			clear_batch(column, 0);
-		ntexts += column->each != NULL ? rows : column->distinct.count;
+		ntexts += column->count;
 	}
 	if (ntexts > MOST_TEXTS)
 		gather->most_rows = rows;
@@ -249,11 +277,53 @@ gather_row(struct gather *gather, struct bytes line, const struct span *spans, s
 		return false;
 	struct raw_column *const *columns = gather->layouts[layout].columns;
 	gather->row_layouts[row] = layout;
+	for (size_t i = 0; layout != gather->direct_layout && i < gather->ndirect; i++)
+		gather->direct[i][row % GATHER_BATCH] = (struct bytes){ nothing, 0 };
 	for (size_t i = 0; i < nspans; i++)
 		columns[i]->batch[row % GATHER_BATCH] = spans[i].text;
 	if (++gather->block->rows % GATHER_BATCH == 0)
 		look_up_batch(gather, GATHER_BATCH);
 	return true;
+}
+
+void
+gather_direct_latest(struct gather *gather)
+{
+	const uint32_t rows = gather->block->rows;
+	const struct line_layout *layout = &gather->layouts[gather->row_layouts[rows - 1]];
+
+	for (size_t i = 0; i < gather->ncolumns; i++) {
+		gather->columns[i]->is_direct = false;
+		clear_batch(gather->columns[i], rows % GATHER_BATCH);
+	}
+	gather->direct_layout = gather->row_layouts[rows - 1];
+	gather->ndirect = layout->count;
+	gather->direct = memory_resize(gather->direct, layout->count + 1, sizeof(*gather->direct));
+	for (size_t i = 0; i < layout->count; i++) {
+		layout->columns[i]->is_direct = true;
+		gather->direct[i] = layout->columns[i]->batch;
+	}
+	gather->direct[layout->count] =
+	    ARENA_ARRAY(&gather->block->arena, struct bytes, GATHER_BATCH);
+}
+
+uint32_t
+gather_direct_rows(struct gather *gather, uint32_t place, uint32_t count)
+{
+	const uint32_t row = gather->block->rows;
+
+	count = MIN(count, gather->most_rows - row);
+	/* Lines that were no rows have left a gap. */
+	for (size_t i = 0; place != row % GATHER_BATCH && i < gather->ndirect; i++)
+		memmove(gather->direct[i] + row % GATHER_BATCH, gather->direct[i] + place,
+		    count * sizeof(struct bytes));
+	for (uint32_t i = 0; i < count; i++)
+		gather->row_layouts[row + i] = gather->direct_layout;
+	gather->last = (struct signature){ 0 };
+	gather->block->rows += count;
+	if (count > 0 && gather->block->rows % GATHER_BATCH == 0)
+		look_up_batch(gather, GATHER_BATCH);
+	return count;
 }
 
 void
@@ -263,15 +333,18 @@ gather_finish(struct gather *gather)
 	for (size_t i = 0; i < gather->ncolumns; i++) {
 		struct raw_column *column = gather->columns[i];
 
-		column->is_distinct = column->each == NULL;
-		column->count = column->is_distinct ? column->distinct.count : gather->block->rows;
-		column->texts = column->is_distinct ? column->distinct.values : column->each;
+		column->is_distinct = column->listed == NULL;
+		column->texts =
+		    column->is_distinct ? lexicon_texts(&column->distinct) : column->listed;
+		if (!column->is_distinct && column->count == gather->block->rows)
+			column->codes = NULL;
 	}
 	interpret_fields(gather);
 	for (size_t i = 0; i < gather->ncolumns; i++) {
-		dict_free(&gather->columns[i]->distinct);
+		lexicon_free(&gather->columns[i]->distinct);
 		free(gather->columns[i]->layouts);
 	}
+	free(gather->direct);
 	free(gather->columns);
 	free(gather->layouts);
 	free(gather->signature_layouts);

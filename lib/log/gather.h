@@ -8,6 +8,7 @@
 #include "base/dict.h"
 #include "block/block.h"
 #include "log/cut.h"
+#include "log/lexicon.h"
 #include "log/shape.h"
 
 enum { GATHER_BATCH = 128 };
@@ -19,14 +20,14 @@ struct raw_column {
 	const struct bytes *texts; /* these two are set when the gathering is finished */
 	uint32_t *codes; /* null if row i has text i */
 	bool is_distinct;
+	bool is_direct; /* the direct layout has it */
 	size_t nlayouts;
 	uint32_t *layouts; /* those whose lines it is a piece of */
 	struct bytes usual_slot;
 	const struct spelling *unusual; /* may be null; for the shape being written */
 
-	struct dict distinct;
-	struct bytes
-	    *each; /* by row, in place of that, once it is plain that texts do not repeat */
+	struct lexicon distinct;
+	struct bytes *listed; /* in place of that, for texts that seldom repeat but in runs */
 	struct bytes batch[GATHER_BATCH]; /* the latest rows, not yet looked up */
 };
 
@@ -57,6 +58,11 @@ struct gather {
 		const void *pattern;
 		uint64_t choices; /* 0 says nothing */
 	} last;
+
+	uint32_t direct_layout;
+	struct bytes **direct; /* by span: its column's batch; and then a spare one */
+	size_t ndirect;
+
 	struct buffer scratch;
 };
 
@@ -68,6 +74,13 @@ void gather_begin(struct gather *, struct block *, uint32_t most_rows);
  */
 MUST_USE bool gather_row(
     struct gather *, struct bytes line, const struct span *, size_t nspans, struct signature);
+/*
+ * Lets the caller put the texts of rows that have the latest row's layout straight into the
+ * batches, from the next row's place on. Other rows must be added in their turn.
+ */
+void gather_direct_latest(struct gather *);
+/* Adds such rows, from that place. Gives how many there was room for. */
+uint32_t gather_direct_rows(struct gather *, uint32_t place, uint32_t count);
 /* Has the block get a column for the field, even if no row has it. */
 void gather_expect(struct gather *, const struct field *);
 /* Gives the block a column for each field that some row had, and the shapes. */

@@ -14,9 +14,10 @@ are_still_distinct(const struct raw_column *raw, const struct bytes *texts, cons
 	for (uint32_t code = 0; code < raw->count && distinct; code++) {
 		if (is_plain[code])
 			continue;
-		const uint32_t twin = dict_find(&raw->distinct, texts[code]), known = odd.count;
+		const uint32_t known = odd.count;
+		uint32_t twin;
 		distinct = dict_intern(&odd, texts[code]) == known &&
-		    (twin == DICT_ABSENT || !is_plain[twin]);
+		    (!lexicon_find(&raw->distinct, texts[code], &twin) || !is_plain[twin]);
 	}
 	dict_free(&odd);
 	return distinct;

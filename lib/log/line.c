@@ -4,7 +4,7 @@
 
 /* Filler is the holes that copytruncate leaves, byte order marks and indentation. */
 struct bytes
-line_content(struct bytes line)
+line_trim(struct bytes line)
 {
 	while (line.size > 0 && (int8_t)*line.data <= ' ') {
 		if (*line.data == '\0' || *line.data == ' ' || *line.data == '\t')

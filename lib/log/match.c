@@ -1,17 +1,10 @@
 #include "log/match.h"
 
-#include "base/escape.h"
+#include "log/extent.h"
 
 enum {
 	ITEM_BITS = 8, /* of a signature, for the number of items taken */
 	SHORTEST_CUT_LINE = 900, /* HAProxy cuts at 1024 bytes, its header included */
-};
-
-/* One try of one pattern. What most lines need is inlined, so that this stays in registers. */
-struct attempt {
-	struct matcher *matcher;
-	const char *at, *end;
-	struct cutter cutter;
 };
 
 static void
@@ -48,237 +41,6 @@ matcher_free(struct matcher *matcher)
 	match_regex_free(matcher->regex_data);
 }
 
-static inline const char *
-word_end(const struct attempt *try, const char *from)
-{
-	return matcher_next(try->matcher, &try->matcher->spaces, from, try->end);
-}
-
-static inline const char *
-closing_quote(const struct attempt *try, const char *from)
-{
-	return matcher_closing_quote(try->matcher, from, try->end);
-}
-
-static inline const char *
-list_end(const struct attempt *try, const char *end)
-{
-	while (end > try->at && try->end - end > 1 && end[0] == ' ') {
-		if (end[-1] == ',' && end[1] != ' ')
-			end = word_end(try, end + 1);
-		else if (end[1] == ':' && try->end - end > 3 && end[2] == ' ')
-			end = word_end(try, end + 3);
-		else
-			break;
-	}
-	return end;
-}
-
-/* True at " [" if a time follows, and no second one; a user's name may look like anything. */
-static inline bool
-is_at_time(const char *at, const char *end)
-{
-	const char *bracket = at + 2 + COMMON_TIME_BYTES;
-
-	return end - at > 2 + COMMON_TIME_BYTES && at[1] == '[' && *bracket == ']' &&
-	    (end - bracket < 3 || bracket[2] != '[');
-}
-
-static bool
-ends_an_address(const char *end, const char *first)
-{
-	const char *start = end;
-
-	while (start > first &&
-	    (hex_digit_value(start[-1]) >= 0 || bytes_has(BYTES(".:X"), start[-1])))
-		start--;
-	return end - start > 2 && (start == first || start[-1] == ' ' || start[-1] == '\n');
-}
-
-/*
- * With "host ip - -" or "ip - ip - -" for its three words, a line has something in front or is
- * torn, and must not pass for one whose user has spaces in the name. But the client chooses that
- * name, so after an address no dash in it may make the address a host.
- */
-static const char *
-spaced_user_end(const struct attempt *try)
-{
-	const char *start = try->at, *end = start, *first = NULL;
-
-	while ((end = memmem(end, (size_t)(try->end - end), " [", 2)) != NULL &&
-	    !is_at_time(end, try->end)) {
-		first = first != NULL ? first : end;
-		end++;
-	}
-	/* With no time in sight, the reason for the rejection should be the time. */
-	end = end != NULL ? end : first;
-	if (end == NULL || !bytes_has(bytes_between(start, end), ' '))
-		return end != NULL ? end : start;
-	const struct bytes user = bytes_between(start, end);
-	if (start[-2] != '-' || start[-3] != ' ' || bytes_has(user, '"'))
-		return start;
-	const bool is_torn = bytes_ends(user, BYTES(" - -"));
-	const bool has_dash = memmem(start - 1, user.size + 2, " - ", 3) != NULL;
-	return !has_dash || (!is_torn && ends_an_address(start - 3, try->matcher->marked)) ? end
-											   : start;
-}
-
-static inline const char *
-cell_end(const struct attempt *try, char separator)
-{
-	const char *end = word_end(try, try->at);
-
-	if (separator != ',' && (end == try->end || *end == separator))
-		return end;
-	end = memchr(try->at, separator, (size_t)(try->end - try->at));
-	return end != NULL ? end : try->end;
-}
-
-static const char *
-until_end(struct bytes rest, struct bytes until)
-{
-	const char *end = until.size == 0 ? NULL
-	    : until.size == 1             ? memchr(rest.data, *until.data, rest.size)
-					  : memmem(rest.data, rest.size, until.data, until.size);
-
-	return end != NULL ? end : bytes_end(rest);
-}
-
-static const char *
-bare_request_end(struct bytes rest)
-{
-	const char *protocol = until_end(rest, BYTES(" HTTP/"));
-
-	if (protocol == bytes_end(rest))
-		return until_end(rest, BYTES(" "));
-	return until_end(bytes_between(protocol + 1, bytes_end(rest)), BYTES(" "));
-}
-
-/* S3 does not escape quotes, so the end of a field shows only in what follows it. */
-static bool
-fits_after_quote(const struct item *next, struct bytes rest)
-{
-	struct bytes later = rest;
-	const struct bytes word = bytes_cut(&later, ' ');
-
-	if (next->extent == EXTENT_LOOSE)
-		return bytes_is(word, "-") || bytes_starts(word, BYTES("\""));
-	if (next->accepts != NULL)
-		return word.size > 0 && next->accepts(next->fields, word);
-	return !bytes_has(rest, '"');
-}
-
-/* The line's end if there is none. */
-static const char *
-loose_closing_quote(const struct item *item, const char *from, const char *end)
-{
-	const bool is_escaped = item->fields->notation != &notation_verbatim;
-
-	for (; (from = memchr(from, '"', (size_t)(end - from))) != NULL; from++) {
-		if (from + 1 == end)
-			return from;
-		if (from[1] == item->separator &&
-		    (is_escaped || fits_after_quote(item + 1, bytes_between(from + 2, end))))
-			return from;
-		from += is_escaped && from[1] == '"';
-	}
-	return end;
-}
-
-/* Also one with X for the part that was hidden. */
-static bool
-is_address(struct bytes text)
-{
-	size_t dots = 0, colons = 0;
-
-	for (size_t i = 0; i < text.size; i++) {
-		const char byte = text.data[i];
-
-		dots += byte == '.';
-		colons += byte == ':';
-		if (!is_digit(byte) && strchr(".: abcdefABCDEFXx[]", byte) == NULL)
-			return false;
-	}
-	return dots >= 3 || colons >= 2;
-}
-
-/* Its start if there are none. One in the list is enough, as proxies also write "unknown". */
-static const char *
-addresses_end(struct bytes rest)
-{
-	struct bytes list = bytes_between(rest.data, until_end(rest, BYTES("\"")));
-	const char *end = bytes_end(list);
-	bool has_any = bytes_is(list, "-");
-
-	while (!has_any && list.size > 0)
-		has_any = is_address(bytes_cut(&list, ','));
-	return has_any && (bytes_end(rest) - end < 2 || end[1] == ' ' || end[1] == '\t')
-	    ? end
-	    : rest.data;
-}
-
-static const char *
-rare_item_end(const struct item *item, struct bytes rest)
-{
-	size_t size;
-
-	switch (item->extent) {
-	case EXTENT_TIME:
-		size = notation_time_size(item->fields, rest);
-		return size > 0 ? rest.data + size : until_end(rest, item->until);
-	case EXTENT_REQUEST:
-		return bare_request_end(rest);
-	case EXTENT_ADDRESSES:
-		return addresses_end(rest);
-	case EXTENT_SYSLOG:
-		return line_syslog_end(rest);
-	default:
-		size = (size_t)(until_end(rest, item->until) - rest.data);
-		return item->is_one_word ? until_end((struct bytes){ rest.data, size }, BYTES(" "))
-					 : rest.data + size;
-	}
-}
-
-__attribute__((always_inline)) static inline const char *
-item_end(const struct attempt *try, const struct item *item)
-{
-	const struct bytes rest = bytes_between(try->at, try->end);
-	const char *end;
-
-	/* Branches are better predicted than the jump that a switch makes. */
-	if (item->extent == EXTENT_WORD)
-		return word_end(try, try->at);
-	if (item->extent == EXTENT_QUOTED)
-		return closing_quote(try, try->at);
-	if (item->extent == EXTENT_CELL)
-		return cell_end(try, item->separator);
-	switch (item->extent) {
-	case EXTENT_LIST:
-		return list_end(try, word_end(try, try->at));
-	case EXTENT_USER:
-		end = word_end(try, try->at);
-		return is_at_time(end, try->end) ? end : spaced_user_end(try);
-	case EXTENT_COMMON_TIME:
-		return try->at + MIN(COMMON_TIME_BYTES, rest.size);
-	default:
-		return rare_item_end(item, rest);
-	}
-}
-
-static inline bool
-comes_next(const struct attempt *try, struct bytes text)
-{
-	if (text.size > (size_t)(try->end - try->at))
-		return false;
-	if (text.size - 1 < 2)
-		return try->at[0] == text.data[0] &&
-		    try->at[text.size - 1] == text.data[text.size - 1];
-	for (size_t i = 0; i < text.size; i++)
-		if (try->at[i] != text.data[i])
-			return false;
-	return true;
-}
-
 static const char *
 expected_of(const struct item *item)
 {
@@ -303,7 +65,7 @@ match_item(struct attempt *try, const struct item *item, const char *line)
 		cutter_note(&try->cutter, is_padded);
 		end = word_end(try, try->at += is_padded);
 	} else if (item->extent != EXTENT_LOOSE) {
-		end = item_end(try, item);
+		end = extent_end(try, item);
 	} else {
 		closer = try->at < try->end && *try->at == '"' ? '"' : 0;
 		cutter_note(&try->cutter, closer != 0);
@@ -396,7 +158,7 @@ match_extras(struct attempt *try)
 	return NULL;
 }
 
-static inline const char *
+const char *
 match_pattern(struct attempt *try, const struct item *items)
 {
 	const struct item *item = items;

@@ -80,7 +80,7 @@ matcher_closing_quote(const struct matcher *matcher, const char *from, const cha
 static inline bool
 matcher_accepts(struct matcher *matcher, const struct field *field, struct bytes text)
 {
-	if (field->type != TYPE_TIME)
+	if (field->notation != &notation_time)
 		return field->notation->accepts(field, text);
 	struct span *last = &matcher->last_times[field->part == PART_DATE];
 	if (field == last->field && bytes_equal_inline(text, last->text))

@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "log/json.h"
+#include "log/stencil.h"
 
 struct json_step {
 	struct bytes before;
@@ -380,4 +381,42 @@ match_json(struct matcher *matcher, struct bytes line)
 	}
 	json->last = layout;
 	return true;
+}
+
+static inline const char *
+reach_value(const struct matcher *matcher, const void *step, const char *at, const char *end)
+{
+	return value_end(matcher, step, at, end);
+}
+
+static DEFINE_SWEEP(sweep_values, reach_value)
+
+    static bool passes_trials(struct matcher *matcher, const void *step, struct bytes value)
+{
+	return fares_alike(matcher, ((const struct json_step *)step)->trials, value);
+}
+
+const char *
+stencil_learn_json(struct stencil *stencil, struct matcher *matcher, struct bytes line)
+{
+	const struct json_layout *layout = matcher->pattern;
+	const char *at = line.data;
+
+	if (*at != '{')
+		return NULL;
+	for (const struct json_step *step = layout->steps; step < layout->steps + layout->count;
+	     step++) {
+		const char *start = at + step->before.size;
+
+		if (step->copy != NULL)
+			return NULL;
+		at = value_end(matcher, step, start, bytes_end(line));
+		stencil_add(stencil, matcher,
+		    (struct stencil_step){ step->before, step,
+			step->type == JSON_STRING ? sweep_quoted : sweep_values,
+			.accepts = step->trials != NULL ? passes_trials : NULL, .cut = step->cut,
+			.fields = step->fields },
+		    bytes_between(start, at));
+	}
+	return at;
 }

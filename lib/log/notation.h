@@ -60,7 +60,10 @@ struct style {
 
 struct notation {
 	const char *expected; /* for the reason of a rejection */
-	/* Null if anything will do. Only what it accepts, or the empty text, is ever read. */
+	/*
+	 * Any of these may read MEMORY_SLACK bytes past the text.
+	 * Null if anything will do. Only what it accepts, or the empty text, is ever read.
+	 */
 	bool (*accepts)(const struct field *, struct bytes text);
 
 	/* One of these two. A text is plain if the first style gives it back with no argument. */

@@ -1,5 +1,6 @@
 /* Counts, and measures in various units. */
 #include "block/numbers.h"
+#include "log/digits.h"
 #include "log/notation.h"
 
 static bool
@@ -7,6 +8,8 @@ is_count(const struct field *field, struct bytes text)
 {
 	bool digits = true;
 
+	if (text.size <= 8 && short_text_others(text) == 0)
+		return true;
 	for (size_t i = 0; i < text.size; i++)
 		digits &= is_digit(text.data[i]);
 	return digits || bytes_is(text, "-");
@@ -62,6 +65,28 @@ is_nothing(struct bytes text)
 	return text.size == 0 || bytes_is(text, "-") || bytes_is(text, "-1");
 }
 
+/* The quick way for up to eight bytes of digits, with at most one point, which is between two. */
+static inline bool
+read_short_number(struct bytes text, struct decimal *number)
+{
+	if (text.size - 1 >= 8)
+		return false;
+	const uint64_t word = load_u64(text.data), others = short_text_others(text);
+	if (others == 0) {
+		*number = (struct decimal){ digits_value(word, text.size), 0 };
+		return true;
+	}
+	const size_t point = (size_t)__builtin_ctzll(others) / 8;
+	if ((others & (others - 1)) != 0 || text.data[point] != '.' || point == 0 ||
+	    point == text.size - 1)
+		return false;
+	const uint64_t whole = low_bytes_mask(point);
+	*number =
+	    (struct decimal){ digits_value((word & whole) | (word >> 8 & ~whole), text.size - 1),
+		    (int32_t)(text.size - 1 - point) };
+	return true;
+}
+
 static struct decimal
 read_measure(const struct field *field, struct bytes text, bool *is_plain)
 {
@@ -84,14 +109,10 @@ read_measure(const struct field *field, struct bytes text, bool *is_plain)
 static bool
 is_measure(const struct field *field, struct bytes text)
 {
-	size_t points = 0, digits = 0;
+	struct decimal number;
 	bool is_plain;
 
-	for (size_t i = 0; i < text.size; i++) {
-		points += text.data[i] == '.';
-		digits += is_digit(text.data[i]);
-	}
-	if (digits + points == text.size && points <= 1 && digits > 0 && digits < 20)
+	if (read_short_number(text, &number))
 		return true;
 	return is_nothing(text) || read_measure(field, text, &is_plain).scale >= 0;
 }

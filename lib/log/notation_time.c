@@ -1,5 +1,6 @@
 /* Notations of times. */
 #include "block/numbers.h"
+#include "log/digits.h"
 #include "log/notation.h"
 #include "log/time_pattern.h"
 
@@ -18,13 +19,19 @@ parse_offset(struct bytes text, int32_t *offset)
 	return hours >= 0 && hours < 24 && minutes >= 0 && minutes < 60;
 }
 
+/* From 0 to 59, or negative: a leap second does not print as it was logged. */
+static inline int32_t
+sixtieths(const char *digits)
+{
+	return *digits < '6' ? get_two_digits(digits) : -1;
+}
+
 static struct decimal
-read_common_time(const struct field *field, struct bytes logged, bool *is_plain)
+parse_common_time(struct bytes logged)
 {
 	const char *text = logged.data;
 	int32_t offset;
 
-	*is_plain = false;
 	if (logged.size != COMMON_TIME_BYTES || text[2] != '/' || text[6] != '/' ||
 	    text[11] != ':' || text[14] != ':' || text[17] != ':' || text[20] != ' ')
 		return DECIMAL_MISSING;
@@ -35,6 +42,31 @@ read_common_time(const struct field *field, struct bytes logged, bool *is_plain)
 		return DECIMAL_MISSING;
 	const struct decimal instant = { civil_to_seconds(clock) - offset, 0 };
 	return instant_in_range(instant) ? instant : DECIMAL_MISSING;
+}
+
+/* Neighbours mostly differ only in their seconds. */
+static inline struct decimal
+read_common_time(const struct field *field, struct bytes text, bool *is_plain)
+{
+	enum { SECOND_AT = 18, AFTER_SECOND = 20 };
+	static _Thread_local struct {
+		char text[COMMON_TIME_BYTES];
+		int64_t seconds;
+	} minute = { "01/Jan/1970:00:00:00 +0000", 0 };
+	const int32_t second =
+	    text.size == COMMON_TIME_BYTES ? sixtieths(text.data + SECOND_AT) : -1;
+
+	*is_plain = false;
+	if (second >= 0 && memcmp(text.data, minute.text, SECOND_AT) == 0 &&
+	    memcmp(text.data + AFTER_SECOND, minute.text + AFTER_SECOND,
+		COMMON_TIME_BYTES - AFTER_SECOND) == 0)
+		return (struct decimal){ minute.seconds + second, 0 };
+	const struct decimal instant = parse_common_time(text);
+	if (second >= 0 && instant.scale >= 0) {
+		memcpy(minute.text, text.data, COMMON_TIME_BYTES);
+		minute.seconds = (int64_t)instant.units - second;
+	}
+	return instant;
 }
 
 static bool
@@ -174,13 +206,6 @@ read_epoch(struct bytes text)
 	    : DECIMAL_MISSING;
 }
 
-/* From 0 to 59, or negative: a leap second does not print as it was logged. */
-static int32_t
-sixtieths(const char *digits)
-{
-	return *digits < '6' ? get_two_digits(digits) : -1;
-}
-
 /* The quick way for a time as it prints. Neighbours mostly share all up to the seconds. */
 static bool
 read_printed(struct bytes text, struct decimal *instant)
@@ -206,11 +231,13 @@ read_printed(struct bytes text, struct decimal *instant)
 		memcpy(minute.text, text.data, MINUTE_BYTES);
 		minute.seconds = (int64_t)start.units;
 	}
-	for (const char *digit = text.data + POINT_AT + 1; digit < bytes_end(text) - 1; digit++) {
-		if (!is_digit(*digit))
-			return false;
-		fraction = fraction * 10 + (*digit - '0');
-	}
+	const struct bytes digits = { text.data + POINT_AT + 1, (size_t)MIN(places, 8) };
+	if (places > 0 && (short_text_others(digits) != 0 || !is_digit(bytes_end(text)[-2])))
+		return false;
+	if (places > 0)
+		fraction = digits_value(load_u64(digits.data), digits.size);
+	if (places > 8)
+		fraction = fraction * 10 + (bytes_end(text)[-2] - '0');
 	*instant =
 	    (struct decimal){ (int128)(minute.seconds + sixtieths(text.data + MINUTE_BYTES + 1)) *
 			    powers_of_ten[places] +

@@ -4,10 +4,21 @@
 
 #include "base/escape.h"
 #include "log/gather.h"
-#include "log/match.h"
+#include "log/stencil.h"
 
 /* Marks, fields and the lines themselves should all stay in the cache until they are looked up. */
-enum { WINDOW_BYTES = 32 << 10 };
+enum { WINDOW_BYTES = 128 << 10 };
+/* A stencil that fits too few lines is put away, each time for longer. */
+enum { FEWEST_SWEPT = 8, LONGEST_REST = 64 };
+
+/* Some whole lines, no more than the batch of rows has room for. */
+struct window {
+	uint32_t count, first_place;
+	const char *starts[GATHER_BATCH + 1];
+	bool fits[GATHER_BATCH + 1];
+};
+
+_Static_assert((int)GATHER_BATCH <= STENCIL_LINES, "a sweep takes a whole window");
 
 struct parser {
 	struct block *block;
@@ -19,6 +30,11 @@ struct parser {
 	struct log_part *part;
 	const void *pattern; /* of the last row */
 	struct bytes day; /* of the passage, spelled as a date field would be */
+
+	struct stencil stencil;
+	const struct format *stencil_format; /* null while there is no stencil */
+	uint64_t stencil_ending;
+	uint32_t rest, next_rest; /* in windows */
 };
 
 static void
@@ -130,7 +146,99 @@ parse_line(struct parser *parser, struct bytes line, struct bytes content)
 	if (matcher->pattern != parser->pattern && matcher->format->family == FORMAT_PATTERNS)
 		expect_columns(&parser->gather, matcher->pattern, false);
 	parser->pattern = matcher->pattern;
+	if (parser->stencil_format != matcher->format && parser->rest == 0 && ending != 0) {
+		const bool learnt = stencil_learn(&parser->stencil, matcher, content);
+
+		parser->stencil_format = learnt ? matcher->format : NULL;
+		if (learnt)
+			gather_direct_latest(&parser->gather);
+		parser->stencil_ending = ending;
+		parser->rest = learnt ? 0 : LONGEST_REST;
+	}
 	return true;
+}
+
+static void
+open_window(struct window *window, struct bytes rest, uint32_t nlines, uint32_t rows)
+{
+	const uint32_t most_lines = MIN(nlines, GATHER_BATCH - rows % GATHER_BATCH);
+	const char *start = window->starts[0] = rest.data;
+	uint32_t count = 0;
+
+	while (count < most_lines && rest.data - start < WINDOW_BYTES) {
+		bytes_cut(&rest, '\n');
+		window->starts[++count] = rest.data;
+	}
+	window->count = count;
+	window->first_place = rows % GATHER_BATCH;
+	memset(window->fits, false, sizeof(window->fits));
+}
+
+static struct bytes
+content_of(struct bytes line)
+{
+	line.size -= line.size > 0 && bytes_end(line)[-1] == '\n';
+	return line_content(line);
+}
+
+static void
+try_stencil(struct parser *parser, struct window *window)
+{
+	struct sweep sweep;
+
+	sweep.matcher = &parser->matcher;
+	sweep.count = 0;
+	sweep.spans = parser->gather.direct;
+	sweep.ahead = (size_t)(window->starts[window->count] - window->starts[0]);
+	for (size_t i = 0; i < window->count; i++) {
+		const struct bytes line = bytes_between(window->starts[i], window->starts[i + 1]);
+		const struct bytes content = content_of(line);
+
+		if (content.data == line.data && !line_is_comment(content) &&
+		    number_ending(bytes_after(line, content.size)) == parser->stencil_ending)
+			sweep.lines[sweep.count++] = (struct swept_line){ content.data,
+				bytes_end(content), window->first_place + i };
+	}
+	stencil_apply(&parser->stencil, &sweep);
+	for (size_t i = 0; i < sweep.count; i++)
+		window->fits[sweep.lines[i].place - window->first_place] = true;
+	if (sweep.count >= window->count / 2) {
+		parser->next_rest = 0;
+	} else if (parser->rest == 0) {
+		parser->rest = parser->next_rest + 1;
+		parser->next_rest = MIN(2 * parser->rest, LONGEST_REST);
+	}
+}
+
+/* Gives how many lines the block had room for. */
+static uint32_t
+parse_window(struct parser *parser, struct window *window)
+{
+	struct passage *passage = parser->passage;
+	uint32_t done = 0;
+
+	if (passage->format != NULL)
+		matcher_mark(&parser->matcher, passage->format,
+		    bytes_between(window->starts[0], window->starts[window->count]));
+	if (parser->rest > 0) {
+		parser->stencil_format = NULL;
+		parser->rest--;
+	}
+	if (parser->stencil_format != NULL && parser->stencil_format == passage->format &&
+	    window->count >= FEWEST_SWEPT)
+		try_stencil(parser, window);
+	for (uint32_t taken = 1; done < window->count && taken > 0; done += taken) {
+		const struct bytes line =
+		    bytes_between(window->starts[done], window->starts[done + 1]);
+		const bool *misfit = memchr(window->fits + done, false, window->count + 1 - done);
+
+		taken = window->fits[done]
+		    ? gather_direct_rows(&parser->gather, window->first_place + done,
+			  (uint32_t)(misfit - window->fits) - done)
+		    : parse_line(parser, line, content_of(line));
+		passage->lines_before += taken;
+	}
+	return done;
 }
 
 /* Gives false if the block is full. */
@@ -139,26 +247,24 @@ parse_passage(struct parser *parser, struct passage *passage)
 {
 	const char *input = buffer_bytes(&parser->block->input).data;
 	struct bytes rest = { input + passage->start, passage->size };
-	const char *marked_to = rest.data;
+	struct window window;
 
 	parser->passage = passage;
 	if (passage->format != NULL && passage->format->day != NULL)
 		parser->day =
 		    notation_date(&parser->block->arena, passage->format->day, passage->midnight);
-	for (; passage->nlines > 0; passage->nlines--, passage->lines_before++) {
-		const struct bytes text = bytes_cut(&rest, '\n');
+	while (passage->nlines > 0) {
+		open_window(&window, rest, passage->nlines, parser->block->rows);
+		const uint32_t done = parse_window(parser, &window);
 
-		if (rest.data > marked_to && passage->format != NULL) {
-			marked_to = rest.data + MIN(rest.size, WINDOW_BYTES);
-			matcher_mark(
-			    &parser->matcher, passage->format, bytes_between(text.data, marked_to));
-		}
-		if (!parse_line(parser, bytes_between(text.data, rest.data), line_content(text))) {
-			passage->start = (size_t)(text.data - input);
-			passage->size = (size_t)(bytes_end(rest) - text.data);
+		parser->part->counts.lines += done;
+		passage->nlines -= done;
+		rest = bytes_between(window.starts[done], bytes_end(rest));
+		if (done < window.count) {
+			passage->start = (size_t)(rest.data - input);
+			passage->size = rest.size;
 			return false;
 		}
-		parser->part->counts.lines++;
 	}
 	/* Part of a hole that is longer than any line. */
 	set_aside(parser, ASIDE_FILLER, rest, parser->block->rows);
@@ -257,6 +363,7 @@ parse_claim(struct block *block, struct error *error)
 	block->asides = asides;
 	block->nasides = parser.nasides;
 	free(parser.asides);
+	stencil_free(&parser.stencil);
 	matcher_free(&parser.matcher);
 	block->input_is_spent = claim->ndone == claim->npassages;
 	return block->input_is_spent ? FLOW_ON : FLOW_AGAIN;
