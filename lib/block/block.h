@@ -80,6 +80,9 @@ struct block {
 };
 
 struct block *block_new(void);
+/* Borrows the rows, and may select others. Load in it only what it will not share with the block.
+ */
+struct block *block_copy(const struct block *);
 void block_free(struct block *);
 /* Drops the rows and the arena's contents, but not what the source needs to fill it again. */
 void block_empty(struct block *);

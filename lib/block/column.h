@@ -64,6 +64,9 @@ struct column {
 	bool (*decode)(struct block *, struct column *, struct error *);
 	/* May be null. In place of decode: each value once, and how many rows have it. */
 	bool (*decode_counts)(struct block *, struct column *, const int64_t **, struct error *);
+	/* May be null. Drops the rows that usual describes, and makes the rest cheap to load. */
+	bool (*keep_rare_rows)(struct block *, struct column *, struct error *);
+	const struct summary *usual;
 	void *encoded;
 	const uint32_t *selection;
 };

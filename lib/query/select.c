@@ -2,6 +2,17 @@
 
 #include "base/stats.h"
 
+static bool
+wants_only_rare_rows(const struct expr *condition, const struct block *block, struct column *column)
+{
+	const struct summary whole = column->summary;
+
+	column->summary = *column->usual;
+	const bool wants_others = expr_may_match(condition, block);
+	column->summary = whole;
+	return !wants_others;
+}
+
 static enum flow
 skip(void *context, struct block *block, struct error *error)
 {
@@ -11,6 +22,12 @@ skip(void *context, struct block *block, struct error *error)
 	}
 	stats.blocks_read += block->rows > 0;
 	stats.rows += block->rows;
+	for (size_t i = 0; context != NULL && block->rows > 0 && i < block->ncolumns; i++) {
+		struct column *column = block->columns[i];
+
+		if (column->keep_rare_rows != NULL && wants_only_rare_rows(context, block, column))
+			return flow_if(column->keep_rare_rows(block, column, error));
+	}
 	return FLOW_ON;
 }
 

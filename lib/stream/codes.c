@@ -1,6 +1,7 @@
 #include "stream/codes.h"
 
 #include "base/scan.h"
+#include "stream/marks.h"
 #include "stream/tokens.h"
 
 enum { TOKEN_NEW = 0, TOKEN_LATEST = 1, TOKEN_EARLIER = 2, TOKEN_FIRST_CODE = 3 };
@@ -23,19 +24,15 @@ pick(bool condition, uint32_t yes, uint32_t no)
 	return no ^ ((yes ^ no) & -(uint32_t)condition);
 }
 
-/* Tokens are made a stretch at a time and then written, which keeps each loop simple. */
-enum { STRETCH = 1024 };
-
-static uint32_t
-make_plain(const uint32_t *codes, size_t count, uint32_t next, uint32_t *tokens)
+static void
+make_plain(const uint32_t *codes, size_t count, uint32_t *tokens)
 {
-	for (size_t i = 0; i < count; i++) {
+	for (uint32_t i = 0, next = 0; i < count; i++) {
 		const uint32_t code = codes[i];
 
 		tokens[i] = (code + 1) & -(uint32_t)(code < next);
 		next = MAX(next, code + 1);
 	}
-	return next;
 }
 
 static inline uint32_t
@@ -50,46 +47,63 @@ make_token(struct guess *guess, uint32_t code, uint32_t next)
 	    pick(code == before.earlier, TOKEN_EARLIER, plain));
 }
 
-static uint32_t
-make_guessed(const uint32_t *codes, const uint32_t *parent_codes, struct guess *guesses,
-    size_t count, uint32_t next, uint32_t *tokens)
+static void
+make_guessed(const uint32_t *codes, const struct values *parent, size_t count, uint32_t *tokens)
 {
-	struct guess recent = *guesses;
+	const uint32_t *parent_codes = parent != NULL ? parent->codes : NULL;
+	struct guess *guesses = new_guesses(parent), recent = { 0, 0 };
 
-	for (size_t i = 0; i < count; i++) {
+	for (uint32_t i = 0, next = 1; i < count; i++) {
 		const uint32_t code = codes[i];
 
 		tokens[i] = parent_codes != NULL ? make_token(&guesses[parent_codes[i]], code, next)
 						 : make_token(&recent, code, next);
 		next = MAX(next, code + 1);
 	}
-	if (parent_codes == NULL)
-		*guesses = recent;
-	return next;
+	free(guesses);
+}
+
+/* The token that is worth leaving out, going by a sample; TOKEN_NEW if none is. */
+static uint32_t
+usual_token(const uint32_t *tokens, size_t rows, bool is_guessed)
+{
+	enum { SAMPLES = 512, FEWEST_ROWS = 64 };
+	const size_t step = rows / SAMPLES + 1;
+	uint32_t counts[LEAD_OF_TWO + 1] = { 0 }, usual = TOKEN_LATEST;
+
+	for (size_t row = 0; row < rows; row += step)
+		counts[MIN(tokens[row], LEAD_OF_TWO)]++;
+	for (uint32_t token = 1; !is_guessed && token < LEAD_OF_TWO; token++)
+		usual = counts[token] > counts[usual] ? token : usual;
+	return rows >= FEWEST_ROWS && counts[usual] * step > rows * 3 / 10 ? usual : TOKEN_NEW;
 }
 
 void
 codes_encode(struct buffer *out, enum codes_encoding encoding, const struct values *values,
-    const struct values *parent, uint32_t rows)
+    const struct values *parent, uint32_t rows, struct bytes pieces[CODES_PIECES])
 {
-	if (encoding == CODES_NONE)
-		return;
-	struct token_writer writer = tokens_begin(out, rows, 2);
-	struct guess *guesses = new_guesses(parent);
-	uint32_t tokens[STRETCH], next = encoding != CODES_PLAIN;
+	size_t count = encoding != CODES_NONE ? rows : 0;
+	uint32_t *tokens = memory_resize(NULL, count + MARKS_SPARE_ITEMS, sizeof(*tokens));
+	const size_t start = out->size;
 
-	for (size_t done = 0; done < rows; done += STRETCH) {
-		const size_t count = MIN(rows - done, STRETCH);
-
-		next = encoding == CODES_PLAIN
-		    ? make_plain(values->codes + done, count, next, tokens)
-		    : make_guessed(values->codes + done,
-			  parent != NULL ? parent->codes + done : NULL, guesses, count, next,
-			  tokens);
-		tokens_put_all(&writer, tokens, count, next + TOKEN_FIRST_CODE);
+	if (encoding == CODES_PLAIN)
+		make_plain(values->codes, count, tokens);
+	else
+		make_guessed(values->codes, parent, count, tokens);
+	const uint32_t usual = usual_token(tokens, count, encoding != CODES_PLAIN);
+	if (usual != TOKEN_NEW) {
+		buffer_add_byte(out, (int)usual);
+		count = marks_compact(
+		    tokens, rows, usual, (uint8_t *)buffer_reserve(out, marks_size(rows)));
+		out->size += marks_size(rows);
 	}
-	free(guesses);
+	struct token_writer writer = tokens_begin(out, count, 2);
+	pieces[CODES_MARKS] = bytes_between(out->data + start, (char *)writer.lead);
+	pieces[CODES_LEADS] = (struct bytes){ (char *)writer.lead, count };
+	tokens_put_all(&writer, tokens, count, values->count + TOKEN_FIRST_CODE);
+	pieces[CODES_FURTHER] = bytes_between((char *)writer.lead, (char *)writer.further);
 	buffer_keep(out, (char *)writer.further);
+	free(tokens);
 }
 
 /*
@@ -148,61 +162,153 @@ resolve_by_eights(struct resolving *job)
 }
 #endif
 
-static inline uint32_t
-follow_guess(struct guess *guess, uint32_t resolved)
+static bool
+resolve(uint32_t *tokens, size_t count, bool is_guessed, uint32_t nvalues)
 {
-	const struct guess before = *guess;
-	const bool is_latest = resolved == (uint32_t)(TOKEN_LATEST - TOKEN_FIRST_CODE);
-	const uint32_t other = pick(
-	    resolved == (uint32_t)(TOKEN_EARLIER - TOKEN_FIRST_CODE), before.earlier, resolved);
-
-	*guess = (struct guess){ pick(is_latest, before.latest, other),
-		pick(is_latest, before.earlier, before.latest) };
-	return guess->latest;
-}
-
-static void
-follow_guesses(uint32_t *codes, const struct values *parent, size_t rows)
-{
-	const uint32_t *parent_codes = parent != NULL ? parent->codes : NULL;
-	struct guess recent = { 0, 0 };
-
-	if (parent_codes == NULL) {
-		for (size_t row = 0; row < rows; row++)
-			codes[row] = follow_guess(&recent, codes[row]);
-		return;
-	}
-	struct guess *guesses = new_guesses(parent);
-	for (size_t row = 0; row < rows; row++)
-		codes[row] = follow_guess(&guesses[parent_codes[row]], codes[row]);
-	free(guesses);
-}
-
-bool
-codes_decode(struct arena *arena, struct bytes data, enum codes_encoding encoding,
-    struct values *values, const struct values *parent, uint32_t rows)
-{
-	if (encoding == CODES_NONE) {
-		values->codes = values->count == 1 ? ARENA_ZEROS(arena, uint32_t, rows) : NULL;
-		return data.size == 0 && (values->count == 1 || values->count == rows);
-	}
-	uint32_t *codes = ARENA_ARRAY(arena, uint32_t, rows);
-	values->codes = codes;
-	const bool is_guessed = encoding != CODES_PLAIN;
-	struct resolving job = { codes, 0, rows, is_guessed ? TOKEN_FIRST_CODE : 1, is_guessed,
+	struct resolving job = { tokens, 0, count, is_guessed ? TOKEN_FIRST_CODE : 1, is_guessed,
 		false };
 
-	if (values->count == 0 || !tokens_read_narrow(data, rows, codes) ||
-	    (is_guessed && codes[0] != TOKEN_LATEST))
-		return false;
 #ifdef WITH_AVX2
 	if (scan_is_vectorised())
 		resolve_by_eights(&job);
 #endif
 	resolve_singly(&job);
-	if (is_guessed)
-		follow_guesses(codes, parent, rows);
-	return !job.bad && job.next == values->count;
+	return !job.bad && job.next == nvalues;
+}
+
+#define RESOLVED_LATEST ((uint32_t)(TOKEN_LATEST - TOKEN_FIRST_CODE))
+#define RESOLVED_EARLIER ((uint32_t)(TOKEN_EARLIER - TOKEN_FIRST_CODE))
+
+/*
+ * Here a guess is one word, with the latest code in its low half. Each kind of token then rotates
+ * and masks it, which needs no branch and is a short wait for the next row.
+ */
+static inline uint32_t
+follow_guess(uint64_t *guess, uint32_t resolved)
+{
+	static const struct {
+		uint64_t kept;
+		uint32_t taken, turn;
+	} kinds[] = { { UINT64_MAX, 0, 0 }, { UINT64_MAX, 0, 32 },
+		{ (uint64_t)UINT32_MAX << 32, UINT32_MAX, 32 } };
+	const uint32_t kind = MIN(resolved - RESOLVED_LATEST, 2), turn = kinds[kind].turn;
+
+	*guess = ((*guess << turn | *guess >> (-turn & 63)) & kinds[kind].kept) |
+	    (resolved & kinds[kind].taken);
+	return (uint32_t)*guess;
+}
+
+static void
+follow_recent(uint32_t *codes, size_t count)
+{
+	uint64_t recent = 0;
+
+	for (size_t i = 0; i < count; i++)
+		codes[i] = follow_guess(&recent, codes[i]);
+}
+
+/* Rows that are not marked change no guess, so they can be passed over if they are not wanted. */
+static void
+follow_parent(const struct stored_codes *stored, const uint8_t *marks, uint32_t *codes)
+{
+	const uint32_t *parent_codes = stored->parent->codes;
+	uint64_t *guesses = memory_zeroed(stored->parent->count, sizeof(*guesses));
+	const size_t rows = stored->rows, nwords = stored->wanted != NULL ? (rows + 63) / 64 : 0;
+	uint64_t *words = memory_zeroed(nwords, sizeof(*words));
+
+	for (size_t row = 0; nwords == 0 && row < rows; row++)
+		codes[row] = follow_guess(&guesses[parent_codes[row]], codes[row]);
+	if (nwords > 0)
+		memcpy(words, marks, marks_size(rows));
+	for (size_t i = 0; nwords > 0 && i < stored->nwanted; i++)
+		((uint8_t *)words)[stored->wanted[i] / 8] |= (uint8_t)(1 << stored->wanted[i] % 8);
+	for (size_t i = 0; i < nwords; i++) {
+		for (uint64_t word = le64toh(words[i]); word != 0; word &= word - 1) {
+			const size_t row = 64 * i + (size_t)__builtin_ctzll(word);
+
+			codes[row] = follow_guess(&guesses[parent_codes[row]], codes[row]);
+		}
+	}
+	free(words);
+	free(guesses);
+}
+
+/* As for every other code, some row must have made it new before the rest leave it unsaid. */
+static bool
+is_new_in_time(uint32_t code, const uint32_t *kept, const uint8_t *marks, size_t rows)
+{
+	for (size_t row = 0; row < rows && marks_has(marks, row); row++)
+		if (kept[row] == code)
+			return true;
+	return false;
+}
+
+static bool
+decode_marked(const struct stored_codes *stored, uint32_t nvalues, uint32_t *codes)
+{
+	const struct bytes *pieces = stored->pieces;
+	const uint8_t *marks = (const uint8_t *)pieces[CODES_MARKS].data + 1;
+	const size_t rows = stored->rows, count = pieces[CODES_LEADS].size;
+	const bool is_guessed = stored->encoding != CODES_PLAIN;
+	const uint32_t usual = marks[-1];
+
+	if (pieces[CODES_MARKS].size != 1 + marks_size(rows) || marks_count(marks, rows) != count ||
+	    marks[(rows - 1) / 8] >> (rows - 1) % 8 > 1)
+		return false;
+	uint32_t *room = memory_resize(NULL, 1 + count + MARKS_SPARE_ITEMS, sizeof(*room));
+	uint32_t *kept = room + 1;
+	const bool good = tokens_read_narrow(pieces[CODES_LEADS], pieces[CODES_FURTHER], kept) &&
+	    resolve(kept, count, is_guessed, nvalues) &&
+	    (is_guessed ? usual == TOKEN_LATEST && !marks_has(marks, 0)
+			: is_new_in_time(usual - 1, kept, marks, rows));
+
+	kept[-1] = 0;
+	if (good && stored->encoding == CODES_RECENT) {
+		follow_recent(kept, count);
+		marks_repeat(kept, marks, rows, codes);
+	} else if (good) {
+		marks_expand(kept, marks, rows, is_guessed ? RESOLVED_LATEST : usual - 1, codes);
+	}
+	if (good && stored->encoding == CODES_PREDICTED)
+		follow_parent(stored, marks, codes);
+	free(room);
+	return good;
+}
+
+static bool
+decode_unmarked(const struct stored_codes *stored, uint32_t nvalues, uint32_t *codes)
+{
+	const struct bytes *pieces = stored->pieces;
+	const bool is_guessed = stored->encoding != CODES_PLAIN;
+
+	if (pieces[CODES_LEADS].size != stored->rows ||
+	    !tokens_read_narrow(pieces[CODES_LEADS], pieces[CODES_FURTHER], codes) ||
+	    (is_guessed && codes[0] != TOKEN_LATEST) ||
+	    !resolve(codes, stored->rows, is_guessed, nvalues))
+		return false;
+	if (stored->encoding == CODES_RECENT)
+		follow_recent(codes, stored->rows);
+	else if (is_guessed)
+		follow_parent(stored, NULL, codes);
+	return true;
+}
+
+bool
+codes_decode(struct arena *arena, struct stored_codes *stored, struct values *values)
+{
+	const bool has_marks = stored->pieces[CODES_MARKS].size > 0;
+
+	if (stored->encoding != CODES_PREDICTED || !has_marks)
+		stored->wanted = NULL;
+	if (stored->encoding == CODES_NONE) {
+		values->codes =
+		    values->count == 1 ? ARENA_ZEROS(arena, uint32_t, stored->rows) : NULL;
+		return values->count == 1 || values->count == stored->rows;
+	}
+	uint32_t *codes = ARENA_ARRAY(arena, uint32_t, (size_t)stored->rows + MARKS_SPARE_ITEMS);
+	values->codes = codes;
+	return values->count > 0 &&
+	    (has_marks ? decode_marked : decode_unmarked)(stored, values->count, codes);
 }
 
 uint32_t

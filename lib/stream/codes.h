@@ -14,12 +14,28 @@ enum codes_encoding {
 	CODES_ENCODING_COUNT,
 };
 
-/* Of the values, only count and codes are used. parent is null but for CODES_PREDICTED. */
+/* The pieces of a column's codes. They differ in kind, so each deflates best by itself. */
+enum codes_piece { CODES_MARKS, CODES_LEADS, CODES_FURTHER, CODES_PIECES };
+
+/*
+ * Of the values, only count and codes are used. parent is null but for CODES_PREDICTED.
+ * The pieces lie in the buffer.
+ */
 void codes_encode(struct buffer *, enum codes_encoding, const struct values *,
-    const struct values *parent, uint32_t rows);
+    const struct values *parent, uint32_t rows, struct bytes pieces[CODES_PIECES]);
+
+struct stored_codes {
+	enum codes_encoding encoding;
+	uint32_t rows;
+	struct bytes pieces[CODES_PIECES];
+	const struct values *parent;
+	/* May be null. Only these rows' codes are needed; cleared if all were decoded anyway. */
+	const uint32_t *wanted;
+	uint32_t nwanted;
+};
+
 /* Sets the codes, given the count. False if the bytes are damaged. */
-MUST_USE bool codes_decode(struct arena *, struct bytes, enum codes_encoding, struct values *,
-    const struct values *parent, uint32_t rows);
+MUST_USE bool codes_decode(struct arena *, struct stored_codes *, struct values *);
 /* In how many of the first rows the first guess fails. Without a parent, it is the row before. */
 uint32_t codes_count_misses(const struct values *, const struct values *parent, uint32_t rows);
 

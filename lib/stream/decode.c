@@ -33,14 +33,18 @@ static bool
 fetch(const struct stored_block *stored, struct arena *arena, uint64_t offset, size_t size,
     struct bytes *content, struct error *error)
 {
-	char *copy = stored->data == NULL ? arena_alloc(arena, size, 1) : NULL;
+	struct arena scratch = { 0 };
+	char *copy =
+	    stored->data == NULL ? arena_alloc(stored->inflated ? arena : &scratch, size, 1) : NULL;
 
 	*content = (struct bytes){ copy != NULL ? copy : stored->data + offset, size };
-	if (copy != NULL &&
-	    !reader_read_at(stored->reader, stored->offset + offset, copy, size, error))
-		return false;
-	return stored->inflated || member_inflate(*content, arena, content, error) ||
-	    locate(stored, offset, error);
+	const bool good =
+	    (copy == NULL ||
+		reader_read_at(stored->reader, stored->offset + offset, copy, size, error)) &&
+	    (stored->inflated || member_inflate(*content, arena, content, error) ||
+		locate(stored, offset, error));
+	arena_free(&scratch);
+	return good;
 }
 
 static size_t
@@ -63,25 +67,33 @@ fetch_part(const struct stored_block *stored, struct arena *arena, const struct 
 		    stored, part->offset, "a part is not the one that its directory names", error));
 }
 
+/* Of the codes, at least those of the wanted rows; null is all. */
 static bool
-load_codes(struct arena *arena, struct stored_column *column, int depth, struct error *error)
+load_codes(struct block *block, struct stored_column *column, const uint32_t *wanted, int depth,
+    struct error *error)
 {
 	const struct stored_block *stored = column->stored;
 	struct layout *layout = &column->layout;
 	struct stored_column *parent =
 	    layout->codes_encoding == CODES_PREDICTED ? &stored->columns[layout->parent] : NULL;
-	struct bytes data;
+	struct stored_codes codes = { layout->codes_encoding, stored->rows,
+		.parent = parent != NULL ? &parent->layout.values : NULL, wanted, block->rows };
+	struct arena scratch = { 0 };
 
 	if (column->has_codes)
 		return true;
-	if (depth > MOST_ANCESTORS)
+	if (depth > MOST_ANCESTORS ||
+	    (parent != NULL && parent->layout.codes_encoding == CODES_NONE))
 		return refuse(stored, 0, "its columns depend on each other", error);
-	if ((parent != NULL && !load_codes(arena, parent, depth + 1, error)) ||
-	    !fetch_part(stored, arena, &layout->codes, &data, error))
-		return false;
-	column->has_codes = codes_decode(arena, data, layout->codes_encoding, &layout->values,
-	    parent != NULL ? &parent->layout.values : NULL, stored->rows);
-	return column->has_codes || refuse(stored, layout->codes.offset, "bad codes", error);
+	bool good = parent == NULL || load_codes(block, parent, NULL, depth + 1, error);
+	for (size_t i = 0; good && i < CODES_PIECES; i++)
+		good = fetch_part(stored, &scratch, &layout->codes[i], &codes.pieces[i], error);
+	good = good &&
+	    (codes_decode(&block->arena, &codes, &layout->values) ||
+		refuse(stored, layout->codes[0].offset, "bad codes", error));
+	column->has_codes = good && codes.wanted == NULL;
+	arena_free(&scratch);
+	return good;
 }
 
 static bool
@@ -125,7 +137,7 @@ load_packed(struct block *block, struct column *column, struct error *error)
 	const struct values *stored = &encoded->layout.values;
 	bool *needed = NULL;
 
-	if (!load_codes(&block->arena, encoded, 0, error))
+	if (!load_codes(block, encoded, column->selection, 0, error))
 		return false;
 	if (column->selection != NULL) {
 		needed = ARENA_ZEROS(&block->arena, bool, stored->count);
@@ -176,26 +188,25 @@ check_encodings(const struct column *column, const struct layout *layout, struct
 		list_known ? (unsigned)layout->codes_encoding : (unsigned)layout->list_encoding);
 }
 
-bool
-decode_directory(
-    struct stored_block *stored, struct block *block, struct bytes body, struct error *error)
+static bool
+read_columns(
+    struct stored_block *stored, struct block *block, struct wire *wire, struct error *error)
 {
-	struct wire wire = { .rest = body };
-
-	directory_read_rows(&wire, block);
+	directory_read_rows(wire, block);
 	stored->rows = block->rows;
-	stored->ncolumns = wire_count(&wire, BLOCK_MOST_COLUMNS + MOST_HIDDEN_COLUMNS);
+	stored->ncolumns = wire_count(wire, BLOCK_MOST_COLUMNS + MOST_HIDDEN_COLUMNS);
 	stored->columns = ARENA_ZEROS(&block->arena, struct stored_column, stored->ncolumns);
-	for (size_t i = 0; i < stored->ncolumns && !wire.bad; i++) {
-		struct column *column = directory_read_column(&wire, block);
+	for (size_t i = 0; i < stored->ncolumns && !wire->bad; i++) {
+		struct column *column = directory_read_column(wire, block);
 		struct layout *layout = &stored->columns[i].layout;
 
-		directory_read_layout(&wire, layout, block->rows);
-		wire.bad |= layout->parent >= stored->ncolumns;
-		if (!wire.bad && !check_encodings(column, layout, error))
+		directory_read_layout(wire, layout, block->rows);
+		wire->bad |= layout->parent >= stored->ncolumns;
+		if (!wire->bad && !check_encodings(column, layout, error))
 			return false;
 		column->stored_bytes = place_part(stored, &layout->list);
-		column->stored_bytes += place_part(stored, &layout->codes);
+		for (size_t piece = 0; piece < CODES_PIECES; piece++)
+			column->stored_bytes += place_part(stored, &layout->codes[piece]);
 		column->stored_bytes += place_part(stored, &layout->counts);
 		stored->columns[i].stored = stored;
 		column->encoded = &stored->columns[i];
@@ -203,9 +214,87 @@ decode_directory(
 		column->decode_counts =
 		    layout->counts.size > 0 && directory_uses_summaries() ? load_counts : NULL;
 	}
+	return true;
+}
+
+/* The columns are in the order of the block's, and have only inline parts. */
+static bool
+read_extract(const struct stored_block *stored, struct block *block, struct stored_block **inner,
+    uint32_t **rows, struct error *error)
+{
+	struct wire wire = { 0 };
+	uint32_t next = 0;
+
+	if (!fetch_part(stored, &block->arena, &stored->extract, &wire.rest, error))
+		return false;
+	*inner = ARENA_ARRAY(&block->arena, struct stored_block, 1);
+	**inner = (struct stored_block){ .reader = stored->reader,
+		.offset = stored->offset + stored->extract.offset };
+	struct block described = { .arena = block->arena };
+	const bool known = read_columns(*inner, &described, &wire, error);
+	block->arena = described.arena;
+	if (!known)
+		return locate(*inner, 0, error);
+	*rows = ARENA_ARRAY(&block->arena, uint32_t, described.rows);
+	for (uint32_t i = 0; i < described.rows && !wire.bad; next = (*rows)[i++] + 1) {
+		(*rows)[i] = next + wire_count(&wire, stored->rows - next);
+		wire.bad |= (*rows)[i] == stored->rows;
+	}
+	return (!wire.bad && wire.rest.size == 0 && (*inner)->size == 0 &&
+		   (*inner)->ncolumns == stored->ncolumns) ||
+	    refuse(*inner, 0, "bad extract", error);
+}
+
+static bool
+keep_extract(struct block *block, struct column *key, struct error *error)
+{
+	const struct stored_block *stored = ((const struct stored_column *)key->encoded)->stored;
+	struct stored_block *inner;
+	uint32_t *rows;
+
+	/* Its rows are no longer the stream's if others have been at it. */
+	if (key->decode != load_packed || key->selection != NULL || block->selection != NULL)
+		return true;
+	if (!read_extract(stored, block, &inner, &rows, error))
+		return false;
+	block_select(block, rows, inner->rows);
+	for (size_t i = 0; i < block->ncolumns; i++) {
+		struct column *column = block->columns[i];
+		const struct stored_column *encoded = column->encoded;
+
+		if (column->decode != load_packed || encoded->stored != stored ||
+		    column->selection != rows)
+			continue;
+		column->encoded = &inner->columns[encoded - stored->columns];
+		column->selection = NULL;
+		column->decode_counts = NULL;
+		column->keep_rare_rows = NULL;
+	}
+	return true;
+}
+
+bool
+decode_directory(
+    struct stored_block *stored, struct block *block, struct bytes body, struct error *error)
+{
+	struct wire wire = { .rest = body };
+
+	if (!read_columns(stored, block, &wire, error))
+		return false;
 	stored->nasides = wire_count(&wire, UINT32_MAX);
 	directory_read_part(&wire, &stored->asides);
 	place_part(stored, &stored->asides);
+	const size_t key = wire_count(&wire, (uint32_t)stored->ncolumns);
+	if (key > 0 && !wire.bad) {
+		struct column *column =
+		    block->columns[block->ncolumns - stored->ncolumns + key - 1];
+
+		wire.bad = !directory_read_range(wire_string(&wire), &stored->usual);
+		directory_read_part(&wire, &stored->extract);
+		column->stored_bytes += place_part(stored, &stored->extract);
+		column->usual = &stored->usual;
+		column->keep_rare_rows = directory_uses_summaries() ? keep_extract : NULL;
+	}
 	return (!wire.bad && stored->nasides <= stored->asides.size) ||
 	    fail(error, DAMAGED "bad directory");
 }

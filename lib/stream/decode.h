@@ -16,7 +16,8 @@ struct stored_block {
 	uint32_t rows;
 	struct stored_column *columns;
 	size_t ncolumns, nasides;
-	struct part asides;
+	struct part asides, extract;
+	struct summary usual; /* of the extract's key, in the rows that it lacks */
 };
 
 /* Sets the size. The body must last as long as the block. Errors give the cause alone. */

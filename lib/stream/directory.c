@@ -71,10 +71,22 @@ add_decimal(struct buffer *out, struct decimal number)
 }
 
 void
+directory_add_range(struct buffer *out, const struct summary *summary)
+{
+	struct buffer range = { 0 };
+
+	buffer_add_byte(&range, (int)summary->form);
+	buffer_add_byte(&range, summary->has_missing);
+	add_decimal(&range, summary->least);
+	add_decimal(&range, summary->greatest);
+	wire_add_string(out, buffer_bytes(&range));
+	buffer_free(&range);
+}
+
+void
 directory_add_column(struct buffer *out, const struct column *column)
 {
 	const struct summary *summary = &column->summary;
-	struct buffer range = { 0 };
 
 	if (!is_valid_name(bytes_of(column->name)))
 		fatal("a stream cannot name a column '%.200s'; rename it with -c", column->name);
@@ -85,13 +97,8 @@ directory_add_column(struct buffer *out, const struct column *column)
 	wire_add_varint(out, summary->form != FORM_TEXT);
 	if (summary->form == FORM_TEXT)
 		return;
-	buffer_add_byte(&range, (int)summary->form);
-	buffer_add_byte(&range, summary->has_missing);
-	add_decimal(&range, summary->least);
-	add_decimal(&range, summary->greatest);
 	wire_add_varint(out, SUMMARY_RANGE);
-	wire_add_string(out, buffer_bytes(&range));
-	buffer_free(&range);
+	directory_add_range(out, summary);
 }
 
 bool
@@ -100,8 +107,8 @@ directory_uses_summaries(void)
 	return getenv("LOGCOL_NO_SKIP") == NULL;
 }
 
-static bool
-read_range(struct bytes data, struct summary *summary)
+bool
+directory_read_range(struct bytes data, struct summary *summary)
 {
 	struct wire wire = { .rest = data };
 
@@ -129,7 +136,7 @@ directory_read_column(struct wire *wire, struct block *block)
 		const uint64_t kind = wire_varint(wire);
 		const struct bytes data = wire_string(wire);
 
-		wire->bad |= kind == SUMMARY_RANGE && !read_range(data, &column->summary);
+		wire->bad |= kind == SUMMARY_RANGE && !directory_read_range(data, &column->summary);
 	}
 	/* So that answers can be compared with those that no summary had a part in. */
 	if (!directory_uses_summaries())
@@ -173,7 +180,8 @@ directory_add_layout(struct buffer *out, const struct layout *layout)
 	buffer_add_byte(out, (int)layout->codes_encoding);
 	wire_add_varint(out, layout->parent);
 	directory_add_part(out, &layout->list);
-	directory_add_part(out, &layout->codes);
+	for (size_t i = 0; i < CODES_PIECES; i++)
+		directory_add_part(out, &layout->codes[i]);
 	directory_add_part(out, &layout->counts);
 }
 
@@ -192,6 +200,7 @@ directory_read_layout(struct wire *wire, struct layout *layout, uint32_t rows)
 	layout->codes_encoding = (enum codes_encoding)wire_byte(wire);
 	layout->parent = wire_count(wire, UINT32_MAX);
 	directory_read_part(wire, &layout->list);
-	directory_read_part(wire, &layout->codes);
+	for (size_t i = 0; i < CODES_PIECES; i++)
+		directory_read_part(wire, &layout->codes[i]);
 	directory_read_part(wire, &layout->counts);
 }

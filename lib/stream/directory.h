@@ -30,7 +30,7 @@ struct layout {
 	enum list_encoding list_encoding;
 	enum codes_encoding codes_encoding;
 	uint32_t parent; /* its place in the block, for CODES_PREDICTED */
-	struct part list, codes;
+	struct part list, codes[CODES_PIECES];
 	struct part counts; /* of each value's rows, as tokens; may be left empty */
 };
 
@@ -46,6 +46,9 @@ bool directory_uses_summaries(void);
 /* The rows and flags, which begin both a directory and the note of a member of lines. */
 void directory_add_rows(struct buffer *, uint32_t rows, bool live);
 void directory_read_rows(struct wire *, struct block *);
+/* A summary whose form is not text. It is added as a string, and read from that string's bytes. */
+void directory_add_range(struct buffer *, const struct summary *);
+MUST_USE bool directory_read_range(struct bytes, struct summary *);
 /* The name, the type and the summaries. Reading appends the column to the block. */
 void directory_add_column(struct buffer *, const struct column *);
 struct column *directory_read_column(struct wire *, struct block *);

@@ -1,6 +1,7 @@
 #include "stream/encode.h"
 
 #include "block/numbers.h"
+#include "stream/extract.h"
 #include "stream/plan.h"
 #include "stream/tokens.h"
 
@@ -11,17 +12,16 @@ struct packer {
 	struct block *block;
 	struct deflater deflater;
 	struct buffer *content, *out;
+	size_t most_inline_bytes;
 };
 
-/* Makes a part of what is in content. */
 static struct part
-add_part(struct packer *packer, int level)
+add_piece(struct packer *packer, struct bytes content, int level)
 {
-	const struct bytes content = buffer_bytes(packer->content);
 	const size_t start = packer->out->size;
 	struct part part = { .size = (uint32_t)content.size };
 
-	if (content.size <= PART_MOST_INLINE_BYTES)
+	if (content.size <= packer->most_inline_bytes)
 		part.inline_data = arena_copy(&packer->block->arena, content).data;
 	else
 		part.checksum = member_add(
@@ -29,6 +29,13 @@ add_part(struct packer *packer, int level)
 	part.member_size = (uint32_t)(packer->out->size - start);
 	packer->content->size = 0;
 	return part;
+}
+
+/* Makes a part of what is in content. */
+static struct part
+add_part(struct packer *packer, int level)
+{
+	return add_piece(packer, buffer_bytes(packer->content), level);
 }
 
 static void
@@ -58,53 +65,97 @@ add_asides(struct buffer *out, const struct block *block)
 	}
 }
 
+/* Tokens hold few long matches, so a slower search for them gains little. */
 static int
-list_level(const struct layout *layout, int level, int token_level)
+token_level(int level)
+{
+	return level <= LEVEL_FOR_FILES ? MIN(level, 1) : level;
+}
+
+/* Sorting and dictionaries have found most of what a long search would. */
+static int
+text_level(int level)
+{
+	return level <= LEVEL_FOR_FILES ? (level + 2) / 3 : level;
+}
+
+static int
+list_level(const struct layout *layout, int level)
 {
 	if (layout->list_encoding == LIST_IDS)
-		return list_id_kind(&layout->values) == IDS_RANDOM ? 0 : token_level;
-	/* Sorting and dictionaries have found most of what a long search would. */
-	const int text_level = level <= LEVEL_FOR_FILES ? (level + 2) / 3 : level;
-	return list_codec(layout->list_encoding)->holds_text ? text_level : token_level;
+		return list_id_kind(&layout->values) == IDS_RANDOM ? 0 : token_level(level);
+	return (list_codec(layout->list_encoding)->holds_text ? text_level : token_level)(level);
+}
+
+static void
+add_columns(struct packer *packer, struct layout *layouts, int level, struct buffer *body)
+{
+	struct block *block = packer->block;
+
+	directory_add_rows(body, block->rows, block->live);
+	wire_add_varint(body, block->ncolumns);
+	for (size_t i = 0; i < block->ncolumns; i++) {
+		struct layout *layout = &layouts[i];
+		const struct list_codec *codec = list_codec(layout->list_encoding);
+		const bool predicted = layout->codes_encoding == CODES_PREDICTED;
+		struct bytes pieces[CODES_PIECES];
+
+		codec->encode(packer->content, &block->arena, &layout->values);
+		layout->list = add_part(packer, list_level(layout, level));
+		codes_encode(packer->content, layout->codes_encoding, &layout->values,
+		    predicted ? &layouts[layout->parent].values : NULL, block->rows, pieces);
+		for (size_t piece = 0; piece < CODES_PIECES; piece++)
+			layout->codes[piece] = add_piece(packer, pieces[piece], token_level(level));
+		if (plan_wants_counts(block, block->columns[i], layout))
+			add_counts(packer->content, block, &layout->values);
+		layout->counts = add_part(packer, token_level(level));
+		directory_add_column(body, block->columns[i]);
+		directory_add_layout(body, layout);
+	}
+}
+
+/* The rare rows once more, as a little block that is all in one part. */
+static void
+add_extract(struct packer *packer, const struct layout *layouts, int level, struct buffer *body)
+{
+	struct extract extract;
+	const bool pays = level > LEVEL_FOR_PIPES && extract_plan(packer->block, layouts, &extract);
+
+	wire_add_varint(body, pays ? extract.column + 1 : 0);
+	if (!pays)
+		return;
+	struct packer inner = { extract.block, .content = block_scratch(extract.block),
+		packer->content, SIZE_MAX };
+
+	add_columns(&inner, plan_block(extract.block, LEVEL_FOR_PIPES), level, packer->content);
+	for (uint32_t i = 0, next = 0; i < extract.block->rows; next = extract.rows[i++] + 1)
+		wire_add_varint(packer->content, extract.rows[i] - next);
+	const struct part part = add_part(packer, text_level(level));
+	directory_add_range(body, &extract.usual);
+	directory_add_part(body, &part);
+	block_free(extract.block);
 }
 
 void
 encode_packed(struct buffer *out, struct block *block, int level)
 {
-	/* Tokens hold few long matches, so a slower search for them gains little. */
-	const int token_level = level <= LEVEL_FOR_FILES ? MIN(level, 1) : level;
 	struct layout *layouts = plan_block(block, level);
-	struct packer packer = { .block = block, .content = block_scratch(block), .out = out };
+	struct packer packer = { block, .content = block_scratch(block), out,
+		PART_MOST_INLINE_BYTES };
 	struct buffer body = { 0 };
 	const size_t start = out->size;
 
-	directory_add_rows(&body, block->rows, block->live);
-	wire_add_varint(&body, block->ncolumns);
-	for (size_t i = 0; i < block->ncolumns; i++) {
-		struct layout *layout = &layouts[i];
-		const struct list_codec *codec = list_codec(layout->list_encoding);
-		const bool predicted = layout->codes_encoding == CODES_PREDICTED;
-
-		codec->encode(packer.content, &block->arena, &layout->values);
-		layout->list = add_part(&packer, list_level(layout, level, token_level));
-		codes_encode(packer.content, layout->codes_encoding, &layout->values,
-		    predicted ? &layouts[layout->parent].values : NULL, block->rows);
-		layout->codes = add_part(&packer, token_level);
-		if (plan_wants_counts(block, block->columns[i], layout))
-			add_counts(packer.content, block, &layout->values);
-		layout->counts = add_part(&packer, token_level);
-		directory_add_column(&body, block->columns[i]);
-		directory_add_layout(&body, layout);
-	}
+	add_columns(&packer, layouts, level, &body);
 	add_asides(packer.content, block);
 	const struct part asides = add_part(&packer, level);
 	wire_add_varint(&body, block->nasides);
 	directory_add_part(&body, &asides);
+	add_extract(&packer, layouts, level, &body);
 
 	record_add(packer.content, MEMBER_DIRECTORY, buffer_bytes(&body));
 	body.size = 0;
 	member_add(&body, MEMBER_DIRECTORY, BYTES(""), buffer_bytes(packer.content),
-	    &packer.deflater, token_level);
+	    &packer.deflater, token_level(level));
 	buffer_insert(out, start, buffer_bytes(&body));
 	buffer_free(&body);
 	deflater_free(&packer.deflater);

@@ -41,6 +41,31 @@ give_each_row_a_value(struct arena *arena, struct values *values, uint32_t rows)
 	*values = values_take(arena, values, list.codes, rows);
 }
 
+/* In a busy log many rows in a row have one time. Each run then becomes one value. */
+static bool
+give_each_run_a_value(struct arena *arena, struct values *values)
+{
+	const int64_t *numbers = values->numbers;
+	const uint32_t rows = values->count;
+	uint32_t last = 0;
+
+	for (size_t row = 1; row < rows; row++)
+		last += numbers[row] != numbers[row - 1];
+	if (last >= rows / 3)
+		return false;
+	int64_t *runs = ARENA_ARRAY(arena, int64_t, last + 1);
+	uint32_t *codes = ARENA_ARRAY(arena, uint32_t, rows);
+	runs[last = codes[0] = 0] = numbers[0];
+	for (size_t row = 1; row < rows; row++) {
+		codes[row] = last += numbers[row] != numbers[row - 1];
+		runs[last] = numbers[row];
+	}
+	values->numbers = runs;
+	values->codes = codes;
+	values->count = last + 1;
+	return true;
+}
+
 static enum list_encoding
 choose_text_encoding(const struct values *values, int level)
 {
@@ -97,6 +122,8 @@ plan_list(struct block *block, struct column *column, struct layout *layout, int
 	if (values->form == FORM_TIME && values->count > 1 && is_mostly_present(values)) {
 		give_each_row_a_value(&block->arena, values, rows);
 		layout->list_encoding = LIST_DELTAS;
+		if (give_each_run_a_value(&block->arena, values))
+			layout->codes_encoding = CODES_RECENT;
 		return;
 	}
 	values_make_distinct(&block->arena, values, rows);
@@ -156,7 +183,7 @@ plan_block(struct block *block, int level)
 				anchor_places[anchor] = i;
 	}
 	for (size_t i = 0; i < block->ncolumns; i++)
-		if (layouts[i].codes_encoding != CODES_NONE)
+		if (layouts[i].codes_encoding == CODES_PLAIN)
 			plan_codes(block, layouts, i, anchor_places);
 	return layouts;
 }
@@ -167,7 +194,8 @@ plan_wants_counts(
 {
 	const struct values *values = &layout->values;
 
-	if (column->hidden || layout->codes_encoding == CODES_NONE || block->rows < COUNT_FROM_ROWS)
+	if (column->hidden || layout->codes_encoding == CODES_NONE || !values->distinct ||
+	    block->rows < COUNT_FROM_ROWS)
 		return false;
 	/* Counts of many long texts take room, and save little beside reading the texts. */
 	return values->count < LEAD_OF_TWO || layout->list_encoding == LIST_PLANES ||

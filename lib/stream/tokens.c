@@ -48,8 +48,8 @@ fill_leads(struct lead leads[256])
 
 /* How far reading has come. Exactly one of narrow and wide is null. */
 struct reading {
-	struct bytes data;
-	size_t count, done, at;
+	struct bytes leads, further;
+	size_t done, at;
 	uint32_t *narrow;
 	uint64_t *wide;
 };
@@ -57,16 +57,17 @@ struct reading {
 static void
 read_singly(struct reading *reading, const struct lead *leads, size_t until)
 {
-	const struct bytes data = reading->data;
+	const struct bytes data = reading->further;
+	const uint8_t *firsts = (const uint8_t *)reading->leads.data;
 	const uint8_t *bytes = (const uint8_t *)data.data;
 	size_t i = reading->done, at = reading->at;
 
 	for (; i < until && at <= data.size; i++) {
-		const struct lead lead = leads[bytes[i]];
+		const struct lead lead = leads[firsts[i]];
 		uint64_t token =
 		    lead.least + ((uint32_t)(bytes[at] << 8 | bytes[at + 1]) >> lead.shift);
 
-		if (bytes[i] != LEAD_OF_VARINT) {
+		if (firsts[i] != LEAD_OF_VARINT) {
 			at += lead.size;
 		} else {
 			struct wire wire = { bytes_after(data, at), reading->wide == NULL };
@@ -91,11 +92,10 @@ WITH_AVX2 static void
 read_by_eights(struct reading *shared)
 {
 	const struct reading reading = *shared;
-	const char *bytes = reading.data.data;
 	size_t i = reading.done, at = reading.at;
 
-	for (; i + 8 <= reading.count && at <= reading.data.size; i += 8) {
-		const __m128i firsts = _mm_loadl_epi64((const void *)(bytes + i));
+	for (; i + 8 <= reading.leads.size && at <= reading.further.size; i += 8) {
+		const __m128i firsts = _mm_loadl_epi64((const void *)(reading.leads.data + i));
 		const __m128i ordered = _mm_xor_si128(firsts, _mm_set1_epi8(INT8_MIN));
 		const __m128i two =
 		    _mm_cmpgt_epi8(ordered, _mm_set1_epi8(LEAD_OF_TWO - 1 + INT8_MIN));
@@ -110,7 +110,7 @@ read_by_eights(struct reading *shared)
 		    (UINT64_MAX / 255);
 		const __m128i last =
 		    _mm_sub_epi8(_mm_cvtsi64_si128((int64_t)ends), _mm_set1_epi8(1));
-		const __m128i further = _mm_loadu_si128((const void *)(bytes + at));
+		const __m128i further = _mm_loadu_si128((const void *)(reading.further.data + at));
 		const __m128i low = _mm_blendv_epi8(firsts, _mm_shuffle_epi8(further, last), two);
 		const __m128i middle =
 		    _mm_blendv_epi8(_mm_subs_epu8(firsts, _mm_set1_epi8((char)LEAD_OF_TWO)),
@@ -145,24 +145,26 @@ read_tokens(struct reading reading)
 	struct lead leads[256];
 
 	fill_leads(leads);
-	while (reading.done < reading.count && reading.at <= reading.data.size) {
+	while (reading.done < reading.leads.size && reading.at <= reading.further.size) {
 #ifdef WITH_AVX2
 		if (scan_is_vectorised())
 			read_by_eights(&reading);
 #endif
-		read_singly(&reading, leads, MIN(reading.done + 8, reading.count));
+		read_singly(&reading, leads, MIN(reading.done + 8, reading.leads.size));
 	}
-	return reading.at == reading.data.size;
+	return reading.at == reading.further.size;
 }
 
 bool
-tokens_read_narrow(struct bytes data, uint32_t count, uint32_t *tokens)
+tokens_read_narrow(struct bytes leads, struct bytes further, uint32_t *tokens)
 {
-	return read_tokens((struct reading){ data, count, 0, count, tokens, NULL });
+	return read_tokens((struct reading){ leads, further, 0, 0, tokens, NULL });
 }
 
 __attribute__((nonnull)) bool
 tokens_read_wide(struct bytes data, uint32_t count, uint64_t *tokens)
 {
-	return read_tokens((struct reading){ data, count, 0, count, NULL, tokens });
+	return count <= data.size &&
+	    read_tokens((struct reading){
+		{ data.data, count }, bytes_after(data, count), 0, 0, NULL, tokens });
 }

@@ -41,6 +41,7 @@ streams_open() {
 	zcat streams/* | logjoin | cmp - <(cat "${logs[@]/%.gz/.log}")
 	colinfo --check streams/* >/dev/null
 	answers_as_awk streams/site.gz
+	colfilter 'status >= 500' streams/errors.gz | logjoin | cmp - <(grep ' 503 ' in/errors.log)
 	for name in numbers ragged; do
 		colcat tables/$name.gz | cmp - in/$name.tsv
 	done

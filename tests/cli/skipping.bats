@@ -42,6 +42,26 @@ load helpers
 	(($(figure bytes_read colcat -w "method == 'PATCH'" large.gz) < $(wc -c <large.gz) / 10))
 }
 
+@test "a question about rare server errors reads just those rows" {
+	loggen -n 30000 >busy.log
+	logsplit -o busy.gz busy.log
+	local condition size
+	size=$(wc -c <busy.gz)
+	for condition in 'status >= 500' 'status in (502, 503)'; do
+		(($(figure bytes_read colfilter -t "$condition" busy.gz) < size / 20))
+	done
+	colfilter 'status >= 500' busy.gz | logjoin | cmp - <(grep -E '" 5.. [-0-9]+ "' busy.log)
+	gzip -dc busy.gz | colfilter "status == 502 and method == 'GET'" | logjoin |
+		cmp - <(grep -E '"GET .*" 502 [-0-9]+ "' busy.log)
+	colfilter 'status >= 429' busy.gz | logjoin | cmp - <(grep -E '" (429|5..) [-0-9]+ "' busy.log)
+	seq 30000 | colpaste -t busy.gz - | awk -F '\t' '$7 >= 500 { print $NF }' >places
+	seq 30000 | colpaste -o numbered.gz busy.gz -
+	colcat -w 'status >= 500' numbered.gz | awk '{ print $NF }' | cmp - places
+	run -1 colsum -c url -w 'status >= 500' busy.gz
+	has "row $(head -n 1 places): " <<<"$output"
+	colinfo --check busy.gz >/dev/null
+}
+
 @test "only the files of a directory that are named are read" {
 	fixture sample
 	truncate -s 40 cols/url.gz

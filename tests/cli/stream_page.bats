@@ -20,7 +20,7 @@ write_log_and_rows() {
 			ip = client % 50 ? "10.0." int(client / 250) "." client % 250 : "2001:db8::" client
 			clock = sprintf("%02d:%02d:%02d", i / 3600, i / 60 % 60, int(rand() * 60))
 			url = "/articles/of/the/day/" page
-			status = rand() < 0.9 ? 200 : 404
+			status = rand() < 0.9 ? 200 : rand() < 0.9 ? 404 : 503
 			bytes = page * 1009
 			agent = "agent " client % 300
 			printf "%s - - [05/Mar/2024:%s +0000] \"GET %s HTTP/1.1\" %d %d \"-\" \"%s\"\n",
@@ -35,7 +35,8 @@ write_log_and_rows() {
 	write_log_and_rows
 	logsplit -o made.col.gz made.log
 	read_stream encodings made.col.gz | LC_ALL=C sort -u |
-	    diff - <(printf 'codes %s\n' 0 1 2 3; echo counts; printf 'list %s\n' 0 1 2 3 4)
+	    diff - <(printf 'codes %s\n' 0 1 2 3; echo counts; echo extract
+	    printf 'list %s\n' 0 1 2 3 4; echo marks)
 	read_stream rows made.col.gz | cmp - made.tsv
 }
 

@@ -11,9 +11,10 @@ import re
 import sys
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from itertools import accumulate
 
 RECORD_MAGIC = b"\x89LCOL\0\r\n"
 TEXT, NUMBER, TIME = range(3)
@@ -120,6 +121,7 @@ class Layout:
     codes_encoding: int
     parent: int
     list_bytes: bytes
+    marks_bytes: bytes
     codes_bytes: bytes
     counts_bytes: bytes
 
@@ -131,6 +133,7 @@ class Block:
     layouts: list[Layout] = field(default_factory=list)
     asides: dict[int, bytes] = field(default_factory=dict)  # by the row that they precede
     unended: set[int] = field(default_factory=set)  # rows that an empty aside precedes
+    has_extract: bool = False
 
 
 def decode_sorted(data: Bytes, count: int) -> list[bytes]:
@@ -197,12 +200,21 @@ def decode_list(layout: Layout) -> list[bytes]:
     return [spell(number, layout) for number in numbers]
 
 
+def decode_tokens(layout: Layout, rows: int) -> list[int]:
+    if not layout.marks_bytes:
+        return Bytes(layout.codes_bytes).tokens(rows)
+    usual, bits = layout.marks_bytes[0], layout.marks_bytes[1:]
+    marks = [bits[row // 8] >> row % 8 & 1 for row in range(rows)]
+    kept = iter(Bytes(layout.codes_bytes).tokens(sum(marks)))
+    return [next(kept) if mark else usual for mark in marks]
+
+
 def decode_codes(block: Block, layout: Layout) -> list[int]:
     encoding = layout.codes_encoding
     require(encoding <= 3, "unknown codes encoding")
     if encoding == 0:
         return [0] * block.rows if layout.count == 1 else list(range(block.rows))
-    tokens, codes = Bytes(layout.codes_bytes).tokens(block.rows), []
+    tokens, codes = decode_tokens(layout, block.rows), []
     if encoding == 1:
         unused = 0
         for token in tokens:
@@ -238,6 +250,41 @@ def read_column(body: Bytes) -> Column:
     return Column(name, bool(flags & 1))
 
 
+def read_columns(body: Bytes, part: Callable[[], bytes]) -> Block:
+    block = read_head(body)
+    for _ in range(body.varint()):
+        block.columns.append(read_column(body))
+        form, _flags, scale, digits = body.take(4)
+        block.layouts.append(Layout(form, scale, digits, body.varint(), body.unsigned(),
+                                    body.unsigned(), body.varint(), part(), part(),
+                                    part() + part(), part()))
+    for column, layout in zip(block.columns, block.layouts):
+        values, codes = decode_list(layout), decode_codes(block, layout)
+        column.values = [values[code] for code in codes]
+        if layout.counts_bytes:
+            counts = Bytes(layout.counts_bytes).tokens(layout.count)
+            require(dict(enumerate(counts)) == Counter(codes), "wrong counts")
+    return block
+
+
+def check_extract(block: Block, key: Column, usual: Bytes, data: Bytes) -> None:
+    def part() -> bytes:
+        size = data.varint()
+        require(data.varint() == 0, "a part of an extract has a member")
+        return data.take(size)
+
+    extract = read_columns(data, part)
+    rows = [end - 1 for end in accumulate(data.varint() + 1 for _ in range(extract.rows))]
+    require([[column.values[row] for row in rows] for column in block.columns]
+            == [column.values for column in extract.columns], "wrong extract")
+    _, has_missing = usual.take(2)
+    least, greatest = float(usual.string()), float(usual.string())
+    others = {key.values[row] for row in set(range(block.rows)).difference(rows)}
+    require(all(least <= float(value) <= greatest if value else has_missing for value in others),
+            "the extract lacks a row")
+    block.has_extract = True
+
+
 def read_packed(body: Bytes, file: Bytes, is_inflated: bool) -> Block:
     def part() -> bytes:
         size, member_size = body.varint(), body.varint()
@@ -247,12 +294,7 @@ def read_packed(body: Bytes, file: Bytes, is_inflated: bool) -> Block:
         require(len(content) == size and zlib.crc32(content) == body.unsigned(4), "wrong part")
         return content
 
-    block = read_head(body)
-    for _ in range(body.varint()):
-        block.columns.append(read_column(body))
-        form, _flags, scale, digits = body.take(4)
-        block.layouts.append(Layout(form, scale, digits, body.varint(), body.unsigned(),
-                                    body.unsigned(), body.varint(), part(), part(), part()))
+    block = read_columns(body, part)
     count, asides, row = body.varint(), Bytes(part()), 0
     for _ in range(count):
         row += asides.varint()
@@ -261,12 +303,8 @@ def read_packed(body: Bytes, file: Bytes, is_inflated: bool) -> Block:
         block.asides[row] = block.asides.get(row, b"") + text
         if not text:
             block.unended.add(row)
-    for column, layout in zip(block.columns, block.layouts):
-        values, codes = decode_list(layout), decode_codes(block, layout)
-        column.values = [values[code] for code in codes]
-        if layout.counts_bytes:
-            counts = Bytes(layout.counts_bytes).tokens(layout.count)
-            require(dict(enumerate(counts)) == Counter(codes), "wrong counts")
+    if key := body.varint():
+        check_extract(block, block.columns[key - 1], Bytes(body.string()), Bytes(part()))
     return block
 
 
@@ -413,6 +451,8 @@ def as_encodings(block: Block) -> Iterator[bytes]:
     for layout in block.layouts:
         yield b"list %d\ncodes %d\n" % (layout.list_encoding, layout.codes_encoding)
         yield b"counts\n" if layout.counts_bytes else b""
+        yield b"marks\n" if layout.marks_bytes else b""
+    yield b"extract\n" if block.has_extract else b""
 
 
 def main() -> None:

@@ -119,11 +119,13 @@ static struct values
 random_codes(struct arena *arena, uint32_t rows)
 {
 	uint32_t *codes = ARENA_ARRAY(arena, uint32_t, rows), count = 0;
-	const size_t rarity = 1 << below(8);
+	const size_t rarity = 1 << below(8), sameness = below(4);
 
 	for (uint32_t row = 0; row < rows; row++) {
 		if (row < 2 || below(rarity) == 0)
 			codes[row] = count++;
+		else if (below(4) < sameness)
+			codes[row] = 1;
 		else
 			codes[row] =
 			    below(2) == 0 ? codes[row - 1 - below(2)] : (uint32_t)below(count);
@@ -137,16 +139,32 @@ check_codes(struct arena *arena, enum codes_encoding encoding, const struct valu
 {
 	struct values back = { .count = values->count }, wrong = back;
 	struct buffer out = { 0 };
+	struct stored_codes stored = { encoding, rows, .parent = parent };
+	uint32_t *wanted = ARENA_ARRAY(arena, uint32_t, rows);
 
-	codes_encode(&out, encoding, values, parent, rows);
-	const struct bytes data = arena_copy(arena, buffer_bytes(&out));
+	codes_encode(&out, encoding, values, parent, rows, stored.pieces);
+	for (size_t i = 0; i < CODES_PIECES; i++)
+		stored.pieces[i] = arena_copy(arena, stored.pieces[i]);
 	buffer_free(&out);
-	assert_true(codes_decode(arena, data, encoding, &back, parent, rows));
+	assert_true(codes_decode(arena, &stored, &back));
 	assert_memory_equal(back.codes, values->codes, rows * sizeof(uint32_t));
-	if (!codes_decode(arena, damaged(arena, data), encoding, &wrong, parent, rows))
+
+	stored.wanted = wanted;
+	while (stored.nwanted < rows / 8)
+		wanted[stored.nwanted++] = (uint32_t)below(rows);
+	assert_true(codes_decode(arena, &stored, &back));
+	for (uint32_t i = 0; i < stored.nwanted; i++)
+		assert_int_equal(back.codes[wanted[i]], values->codes[wanted[i]]);
+
+	struct bytes *piece = &stored.pieces[below(CODES_PIECES)];
+	*piece = damaged(arena, *piece);
+	stored.wanted = NULL;
+	if (!codes_decode(arena, &stored, &wrong))
 		return;
-	for (uint32_t row = 0; row < rows; row++)
-		assert_true(wrong.codes[row] < wrong.count);
+	for (uint32_t row = 0, next = 0; row < rows; row++) {
+		assert_true(wrong.codes[row] < wrong.count && wrong.codes[row] <= next);
+		next = MAX(next, wrong.codes[row] + 1);
+	}
 }
 
 static void

@@ -252,7 +252,7 @@ is_future_block_taken(unsigned list_encoding, struct error *error)
 	const struct layout layout = { .values.count = 1,
 		.list_encoding = list_encoding,
 		.list = { .size = 2, .inline_data = "x\n" },
-		.codes.inline_data = "",
+		.codes = { { .inline_data = "" }, { .inline_data = "" }, { .inline_data = "" } },
 		.counts.inline_data = "" };
 	struct buffer body = { 0 };
 	struct sample sample = { 0 };
@@ -265,7 +265,8 @@ is_future_block_taken(unsigned list_encoding, struct error *error)
 	wire_add_string(&body, BYTES("unheard of"));
 	directory_add_layout(&body, &layout);
 	wire_add_varint(&body, 0);
-	directory_add_part(&body, &layout.codes);
+	directory_add_part(&body, &layout.counts);
+	wire_add_varint(&body, 0);
 	record_add(&sample.stream, MEMBER_DIRECTORY, buffer_bytes(&body));
 	record_add(&sample.stream, MEMBER_END, BYTES("\1"));
 	buffer_add(&sample.cells, BYTES("a\nx\n"));
