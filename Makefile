@@ -86,7 +86,8 @@ SELDOM = cli/* store/* base/cgroup base/error base/listing base/outfile base/tem
 	block/block block/schema input/file input/folder input/manifest input/paste input/sequence \
 	input/snapshot input/source input/streams input/text log/builtin log/catalog log/files \
 	log/format log/naming log/recogni* log/split log/template* log/vocabulary output/packer \
-	output/splitter output/terminal query/drain query/expr query/function query/lexer query/literal query/parser* query/prune \
+	output/splitter output/terminal query/coarsening query/drain query/facts query/marks query/partial* query/spelling \
+	query/expr query/function query/lexer query/literal query/parser* query/prune \
 	query/question query/select query/suggest query/term stream/coldir stream/directory \
 	stream/gunzip stream/member stream/reader stream/stream stream/unpack stream/unzstd
 $(call objects,cmd/*.c $(SELDOM:%=lib/%.c)): SELDOM_RUN = -Os

@@ -1,5 +1,5 @@
 /* colgroup: aggregates by key. */
-#include "cli/cli.h"
+#include "cli/rollup.h"
 
 static const struct program colgroup = {
 	.name = "colgroup",
@@ -9,9 +9,11 @@ static const struct program colgroup = {
 	    "colgroup -k status -a count,sum:bytes cols\n"
 	    "colgroup -k ip -a count,distinct:url,sum:bytes -s -count -n 50 access.col.gz\n"
 	    "colgroup -k 'minute(time)' -a 'count,errors=mean:(status >= 500)' --fill cols\n"
-	    "colgroup -a min:time,max:time,p99:bytes access.col.gz\n",
-	.options = TAKES(AGGREGATES) | TAKES_GROUPS | TAKES(COLUMNS) | TAKES_FILTERS |
-	    TAKES_TEXT_IN | TAKES_FORMATS,
+	    "colgroup -a min:time,max:time,p99:bytes access.col.gz\n"
+	    "colgroup --partial -k 'hour(time),status' -a count,distinct:ip -o hours.gz cols\n"
+	    "colgroup --merge -k 'day(hour)' hours.gz\n",
+	.options = TAKES(AGGREGATES) | TAKES(PARTIAL) | TAKES(MERGE) | TAKES_GROUPS |
+	    TAKES(COLUMNS) | TAKES_FILTERS | TAKES_TEXT_IN | TAKES_FORMATS,
 	.output = WRITES_TEXT,
 };
 
@@ -29,6 +31,8 @@ main(int argc, char *argv[])
 {
 	struct cli *cli = cli_start(&colgroup, argc, argv);
 
+	if (cli_option(cli, OPTION_MERGE) != NULL)
+		return cli_merge_partials(cli);
 	cli_parse_terms(cli, OPTION_KEYS, &cli->keys);
 	cli_parse_aggregates(cli, OPTION_AGGREGATES, aggregates_parse);
 	cli_parse_columns(cli);
@@ -38,5 +42,7 @@ main(int argc, char *argv[])
 	if (cli->keys.count == 0 && only_counts_rows(&cli->aggregates) &&
 	    cli_open(cli)->schema.nvisible == 1)
 		cli_add_key(cli, cli_only_column(cli, "-k"), cli_only_column(cli, "-k"));
+	if (cli_option(cli, OPTION_PARTIAL) != NULL)
+		return cli_write_partial(cli);
 	return cli_write_answer(cli, (struct cli_answer){ 0 });
 }

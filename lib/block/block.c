@@ -54,6 +54,7 @@ block_clear(struct block *block)
 	block_empty(block);
 	block->live = false;
 	block->origin = (struct origin){ 0 };
+	block->signature.size = 0;
 	block->fill = NULL;
 	block->input_is_spent = false;
 	block->input.size = 0;

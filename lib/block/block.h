@@ -23,6 +23,7 @@ enum {
 #define OTHER_KEY "__other__"
 
 /* Hidden columns. */
+#define PARTIAL_COLUMN ".partial" /* what a partial says of itself: see query/facts.h */
 #define SHAPE_COLUMN ".shape" /* how to rebuild each row's line: see log/shape.h */
 #define WEIGHT_COLUMN ".weight" /* how many rows each stands for, once it is condensed */
 #define WIDTH_COLUMN ".width" /* how many fields each line of text had */
@@ -63,6 +64,7 @@ struct block {
 	bool is_condensed;
 	uint64_t sequence; /* rises from block to block */
 	struct origin origin;
+	struct bytes signature; /* of these stored lines of a log and no others; or of size 0 */
 	const uint32_t *selection; /* each row's place before any was dropped; null if none was */
 
 	/* Work that the source left to be done in parallel. FLOW_AGAIN: it has more blocks to give.

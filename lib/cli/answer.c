@@ -110,29 +110,39 @@ parse_answer_options(struct cli *cli, struct cli_answer how)
 		fatal_misuse("--other needs -n, and a key besides that of --per");
 }
 
-struct source *
-cli_ask(struct cli *cli, const struct question *question, struct step last)
+void
+cli_prepare_groups(struct cli *cli, const struct aggregates *aggregates)
 {
-	const struct aggregates *aggregates = question->groups.aggregates;
-	struct error error;
-
+	for (size_t i = 0; i < cli->input->schema.count; i++)
+		if (cli->input->schema.columns[i].hidden &&
+		    strcmp(cli->input->schema.columns[i].name, PARTIAL_COLUMN) == 0)
+			fatal_misuse("an input is a partial, and only colgroup --merge can add up "
+				     "its rows");
 	for (size_t i = 0; i < cli->keys.count; i++)
 		cli_want(cli, cli->keys.list[i].expr);
 	for (size_t i = 0; i < aggregates->ncollectors; i++)
 		cli_want(cli, aggregates->collectors[i].expr);
 	cli_prepare_input(cli);
+}
+
+struct source *
+cli_ask(struct cli *cli, const struct question *question, struct step last)
+{
+	struct error error;
+
+	cli_prepare_groups(cli, question->groups.aggregates);
 	source_add_step(cli->input, last);
 	struct source *answer = question_answer(question, cli->input, &error);
 	cli_insist(answer != NULL, &error);
 	return answer;
 }
 
-int
-cli_write_answer(struct cli *cli, struct cli_answer how)
+struct question
+cli_question(struct cli *cli, struct cli_answer how)
 {
 	parse_answer_options(cli, how);
 	/* The groups and their ordering are in memory together. */
-	const struct question question = {
+	return (struct question){
 		.groups = { &cli->keys, &cli->aggregates, find_per_key(cli), how.aggregates_first,
 		    cli_memory(cli) / 2, cli_option(cli, OPTION_OTHER) != NULL },
 		.having = cli->having,
@@ -143,12 +153,24 @@ cli_write_answer(struct cli *cli, struct cli_answer how)
 		.since = cli->since,
 		.until = cli->until,
 	};
-	if (cli->input == NULL)
-		cli_open(cli);
-	struct source *answer = cli_ask(cli, &question, first_pass(cli, &question));
+}
+
+int
+cli_finish_answer(struct cli *cli, struct source *answer)
+{
 	if (cli->columns.count > 0)
 		source_add_step(answer, step_project(&cli->columns));
 	return cli_finish(cli, answer, NULL);
+}
+
+int
+cli_write_answer(struct cli *cli, struct cli_answer how)
+{
+	const struct question question = cli_question(cli, how);
+
+	if (cli->input == NULL)
+		cli_open(cli);
+	return cli_finish_answer(cli, cli_ask(cli, &question, first_pass(cli, &question)));
 }
 
 void

@@ -136,6 +136,19 @@ add_time_bound(struct cli *cli, const char *when, bool is_until)
 }
 
 void
+cli_read_time_bounds(struct cli *cli)
+{
+	const struct given_option *options = cli->line.options;
+
+	expr_free(cli->filter);
+	cli->filter = NULL;
+	cli->since = cli->until = DECIMAL_MISSING;
+	for (size_t i = 0; i < cli->line.noptions; i++)
+		if (options[i].id == OPTION_SINCE || options[i].id == OPTION_UNTIL)
+			add_time_bound(cli, options[i].value, options[i].id == OPTION_UNTIL);
+}
+
+void
 cli_parse_terms(const struct cli *cli, enum option_id id, struct terms *terms)
 {
 	struct error error;
@@ -157,9 +170,7 @@ read_options(struct cli *cli)
 	/* Variables and the zone first, wherever they stand. */
 	for (size_t i = 0; i < cli->line.noptions; i++)
 		read_setting(cli, options[i]);
-	for (size_t i = 0; i < cli->line.noptions; i++)
-		if (options[i].id == OPTION_SINCE || options[i].id == OPTION_UNTIL)
-			add_time_bound(cli, options[i].value, options[i].id == OPTION_UNTIL);
+	cli_read_time_bounds(cli);
 	cli->request.header_in = cli_option(cli, OPTION_HEADER_IN) != NULL;
 	if (cli_option(cli, OPTION_DICT) != NULL && cli_option(cli, OPTION_DIRECTORY) == NULL)
 		fatal_misuse("--dict needs -d; a packed stream has dictionaries of its own");
@@ -204,11 +215,7 @@ cli_read_options(
 	static struct cli cli;
 	struct error misuse, clash;
 
-	cli = (struct cli){ .program = program,
-		.since = DECIMAL_MISSING,
-		.until = DECIMAL_MISSING,
-		.limit = NO_LIMIT,
-		.started = milliseconds_now() };
+	cli = (struct cli){ .program = program, .limit = NO_LIMIT, .started = milliseconds_now() };
 	setprogname(program->name);
 	occupy_closed_descriptors();
 	/* Then a file that is too large is a failed write, like a full disk. */

@@ -51,6 +51,8 @@ struct cli {
 
 struct cli *cli_read_options(const struct program *, functions_lister *, int argc, char *argv[]);
 void cli_read_conditions(struct cli *);
+/* Sets cli->since and cli->until, and makes them the whole of the filter. */
+void cli_read_time_bounds(struct cli *);
 
 /*
  * A stream on stdout has its start marker before anything can fail. It is inline so that a program
@@ -111,6 +113,12 @@ void cli_want(struct cli *, const struct expr *);
 void cli_request_matches(struct cli *);
 /* Surveys the input for what is wanted, and adds the steps that check, filter and show progress. */
 void cli_prepare_input(struct cli *);
+/* The same, for grouping by cli->keys. */
+void cli_prepare_groups(struct cli *, const struct aggregates *);
+/* What the options ask about cli->keys and cli->aggregates. */
+struct question cli_question(struct cli *, struct cli_answer);
+/* Applies -c to an answer, and finishes with it. */
+MUST_USE int cli_finish_answer(struct cli *, struct source *);
 /* Answers from the open input, whose rows go through the step last. */
 struct source *cli_ask(struct cli *, const struct question *, struct step);
 /* Drains the source into the sink, or if null as options say; frees both and the input. */

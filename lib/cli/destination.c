@@ -62,7 +62,8 @@ choose_form(const struct cli *cli, size_t *form, struct error *error)
 bool
 destination_open(struct cli *cli, struct error *error)
 {
-	const enum program_output usual = cli->program->output;
+	const enum program_output usual =
+	    cli_option(cli, OPTION_PARTIAL) != NULL ? WRITES_STREAM : cli->program->output;
 	const char *null = cli_option(cli, OPTION_NULL);
 	size_t form;
 	const bool good = choose_form(cli, &form, error);

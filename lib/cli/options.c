@@ -40,6 +40,8 @@ static const struct {
 	    "the columns to go by; not needed if there is only one" },
 	[OPTION_AGGREGATES] = { 'a', "aggregate", "AGGS",
 	    "count, pct, and sum: min: max: mean: distinct: approx: pNN:" },
+	[OPTION_PARTIAL] = { 0, "partial", NULL, "write unfinished groups, for --merge" },
+	[OPTION_MERGE] = { 0, "merge", NULL, "combine the partials that are the inputs" },
 	[OPTION_ROWS] = { 0, "rows", NULL, "print just the number of rows" },
 	[OPTION_COLUMNS] = { 'c', "columns", "COLS",
 	    "choose, derive and rename columns: a,b,new=expr" },

@@ -45,7 +45,9 @@ survey(struct source *source, enum survey depth, struct error *error)
 		if (flow == FLOW_ON) {
 			schema_add_block(&source->schema, block);
 			source->is_live |= block->live;
-			source->is_packed |= stored->columns != NULL && block->ncolumns != 1;
+			source->is_packed |= stored->columns != NULL &&
+			    (block->ncolumns != 1 ||
+				block_find_hidden(block, PARTIAL_COLUMN) != NULL);
 			self->surveyed_one = true;
 		}
 		self->surveyed_all = flow == FLOW_END;

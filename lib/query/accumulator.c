@@ -246,11 +246,11 @@ save_extremes(
 	return values_of_decimals(arena, numbers, count, form);
 }
 
-const struct accumulator_kind accumulate_count = { sizeof(uint64_t), false, add_count,
+const struct accumulator_kind accumulate_count = { "count", sizeof(uint64_t), false, add_count,
 	add_saved_counts, merge_counts, save_counts };
-const struct accumulator_kind accumulate_sum = { sizeof(struct decimal), false, add_sum, add_sum,
-	merge_sums, save_sums };
-const struct accumulator_kind accumulate_min = { sizeof(struct decimal), true, add_min, add_min,
-	merge_mins, save_extremes };
-const struct accumulator_kind accumulate_max = { sizeof(struct decimal), true, add_max, add_max,
-	merge_maxes, save_extremes };
+const struct accumulator_kind accumulate_sum = { "sum", sizeof(struct decimal), false, add_sum,
+	add_sum, merge_sums, save_sums };
+const struct accumulator_kind accumulate_min = { "min", sizeof(struct decimal), true, add_min,
+	add_min, merge_mins, save_extremes };
+const struct accumulator_kind accumulate_max = { "max", sizeof(struct decimal), true, add_max,
+	add_max, merge_maxes, save_extremes };

@@ -9,6 +9,7 @@ typedef bool accumulator_add(
     struct measure *, const struct batch *, const struct column *, void *states, struct error *);
 
 struct accumulator_kind {
+	const char *name; /* partials hold it */
 	size_t size;
 	bool takes_times;
 	/* Takes in rows: a column of values, null for "any row"; or a column that save made. */

@@ -202,6 +202,31 @@ aggregates_add_sum(struct aggregates *all, const char *column)
 	append(all, sum, expr, bytes_of(column), (struct zone){ 0 });
 }
 
+bool
+aggregates_add_saved(
+    struct aggregates *all, const char *name, const char *text, struct error *error)
+{
+	struct bytes argument = bytes_of(text);
+	const struct excerpt word = { text, bytes_cut(&argument, ':') };
+	struct aggregate aggregate = { 0 };
+	struct expr *expr = NULL;
+
+	if (!find_kind(&aggregate, word, error))
+		return false;
+	if (argument.size > 0)
+		APPEND(all->exprs, all->nexprs) = expr = expr_column(argument.data);
+	aggregate.name = memory_string(bytes_of(name));
+	aggregate.text = memory_string(bytes_of(text));
+	append(all, aggregate, expr, argument, (struct zone){ 0 });
+	return true;
+}
+
+void
+aggregates_count_rows(struct aggregates *all)
+{
+	find_collector(all, &count_kind, NULL, BYTES(""), count_kind.name, (struct zone){ 0 });
+}
+
 void
 aggregates_borrow(
     struct aggregates *all, const struct aggregates *other, const struct aggregate *one)

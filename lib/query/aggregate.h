@@ -77,6 +77,11 @@ MUST_USE bool aggregates_parse_sums(
     struct aggregates *, const char *list, const struct scope *, struct error *);
 /* The sum of the column with exactly this name. */
 void aggregates_add_sum(struct aggregates *, const char *column);
+/* One that is only to be merged, by its text: the expression is never parsed or evaluated. */
+MUST_USE bool aggregates_add_saved(
+    struct aggregates *, const char *name, const char *text, struct error *);
+/* Has the rows counted, whether or not an aggregate needs that. */
+void aggregates_count_rows(struct aggregates *);
 /* Adds one of another set, whose expression it borrows. */
 void aggregates_borrow(
     struct aggregates *, const struct aggregates *other, const struct aggregate *);

@@ -24,6 +24,17 @@ bucketing_of_width(struct decimal seconds, struct bucketing *bucketing)
 	return width % day == 0;
 }
 
+bool
+bucketing_nests(struct bucketing fine, struct bucketing coarse)
+{
+	if (fine.unit >= coarse.unit)
+		return fine.unit == coarse.unit && coarse.width % fine.width == 0;
+	if (fine.unit != BUCKET_SECONDS)
+		return fine.unit == BUCKET_MILLISECONDS || fine.width == 1;
+	const int64_t days = coarse.unit == BUCKET_DAYS ? coarse.width : 1;
+	return days * SECONDS_PER_DAY % fine.width == 0 && FIRST_MONDAY % fine.width == 0;
+}
+
 static struct bucket
 multiple_of(int64_t width, int64_t origin, int64_t inside)
 {

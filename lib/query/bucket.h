@@ -29,6 +29,8 @@ bucketing_scale(struct bucketing bucketing)
 
 /* False if no unit can count that many seconds. */
 MUST_USE bool bucketing_of_width(struct decimal seconds, struct bucketing *);
+/* Whether every fine bucket lies within one coarse bucket, as long as the clock is never reset. */
+bool bucketing_nests(struct bucketing fine, struct bucketing coarse);
 struct bucket bucket_of(struct bucketing, struct clock *, struct decimal instant);
 /* The start of the bucket after the instant's. */
 int64_t bucket_next(struct bucketing, struct clock *, struct decimal instant);

@@ -14,6 +14,8 @@ struct scope {
 	const char **variables; /* each "name=value"; the last of a name wins */
 };
 
+MUST_USE bool scope_find(const struct scope *, struct bytes name, struct bytes *value);
+
 /* A part of an option's argument. Messages show the whole and mark the place. */
 struct excerpt {
 	const char *whole;

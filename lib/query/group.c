@@ -6,6 +6,7 @@
 struct gathered {
 	struct grouping *grouping;
 	struct batch batch;
+	const struct values *columns; /* of the keys */
 	const struct bytes *keys; /* by group */
 	uint32_t *ids; /* of those in the shards */
 	void **states; /* by collector */
@@ -43,34 +44,41 @@ join_keys(struct arena *arena, const struct values *columns, size_t nkeys, const
 	return keys;
 }
 
-static void
-add_totals(struct grouping *self, struct block *block, const struct values *per)
+/* The rows of each of the batch's groups, if pct needs them. */
+static const uint64_t *
+counts_for_totals(const struct gathered *gathered)
 {
-	const struct batch batch =
-	    per != NULL ? batch_refine(batch_of(block), per) : batch_of(block);
-	const struct bytes *keys = per != NULL ? values_texts(&block->arena, per) : NULL;
-	uint64_t *counts = ARENA_ZEROS(&block->arena, uint64_t, batch.count);
+	const struct aggregates *aggregates = gathered->grouping->plan.aggregates;
 
-	batch_count_rows(&batch, counts);
+	for (size_t i = 0; i < aggregates->count; i++)
+		if (aggregates->list[i].kind->needs_totals)
+			return gathered->states[aggregates->list[i].main];
+	return NULL;
+}
+
+static void
+add_totals(const struct gathered *gathered, const uint64_t *counts)
+{
+	struct grouping *self = gathered->grouping;
+	struct block *block = gathered->batch.block;
+	const struct values per = self->plan.per != NO_KEY
+	    ? gathered->columns[self->plan.per]
+	    : values_constant(&block->arena, BYTES(""), block->rows);
+	const struct bytes *keys = values_texts(&block->arena, &per);
+	const uint32_t *firsts = batch_first_rows(&gathered->batch);
+	uint64_t *sums = ARENA_ZEROS(&block->arena, uint64_t, per.count);
+
+	for (uint32_t group = 0; group < gathered->batch.count; group++)
+		sums[values_code(&per, firsts[group])] += counts[group];
 	lock_take(&self->totals_lock);
-	for (uint32_t i = 0; i < batch.count; i++) {
-		const uint32_t id =
-		    dict_intern(&self->totals_keys, keys != NULL ? keys[i] : BYTES(""));
+	for (uint32_t code = 0; code < per.count; code++) {
+		const uint32_t id = dict_intern(&self->totals_keys, keys[code]);
 
 		if (id == self->ntotals)
 			APPEND(self->totals, self->ntotals) = 0;
-		self->totals[id] += counts[i];
+		self->totals[id] += sums[code];
 	}
 	lock_release(&self->totals_lock);
-}
-
-static bool
-needs_totals(const struct aggregates *aggregates)
-{
-	for (size_t i = 0; i < aggregates->count; i++)
-		if (aggregates->list[i].kind->needs_totals)
-			return true;
-	return false;
 }
 
 static bool
@@ -81,6 +89,7 @@ gather_keys(struct gathered *gathered, struct block *block, bool is_partial, str
 	struct values *columns = ARENA_ARRAY(&block->arena, struct values, keys->count);
 
 	gathered->batch = batch_of(block);
+	gathered->columns = columns;
 	for (size_t i = 0; i < keys->count; i++) {
 		const struct column *column = is_partial
 		    ? block_column(block, keys->list[i].name, error)
@@ -102,8 +111,6 @@ gather_keys(struct gathered *gathered, struct block *block, bool is_partial, str
 	    ? values_texts(&block->arena, columns)
 	    : join_keys(&block->arena, columns, keys->count, batch_first_rows(&gathered->batch),
 		  gathered->batch.count);
-	if (!is_partial && needs_totals(self->plan.aggregates))
-		add_totals(self, block, self->plan.per != NO_KEY ? &columns[self->plan.per] : NULL);
 	return true;
 }
 
@@ -129,6 +136,12 @@ gather_collector(struct gathered *gathered, size_t i, bool is_partial, struct er
 	const struct batch *batch = &gathered->batch;
 	const struct column *column = NULL, *weights = NULL;
 
+	if (kind != NULL)
+		gathered->states[i] = arena_zeroed(&batch->block->arena, batch->count, kind->size);
+	if (is_partial &&
+	    block_find_hidden(batch->block, partial_column_name(&batch->block->arena, i, false)) ==
+		NULL)
+		return true;
 	if ((is_partial || collector->expr != NULL) &&
 	    (column = is_partial ? saved_column(batch->block, i, false, error)
 				 : expr_evaluate(collector->expr, batch->block, error)) == NULL)
@@ -137,7 +150,6 @@ gather_collector(struct gathered *gathered, size_t i, bool is_partial, struct er
 		return (!is_partial ||
 			   (weights = saved_column(batch->block, i, true, error)) != NULL) &&
 		    tally_gather(collector, batch, column, weights, &gathered->tallies[i], error);
-	gathered->states[i] = arena_zeroed(&batch->block->arena, batch->count, kind->size);
 	if (collector == &gathered->grouping->strikes && !is_partial)
 		return true;
 	return (is_partial ? kind->add_saved : kind->add)(
@@ -208,6 +220,8 @@ add_block(struct grouping *self, struct block *block, bool is_partial, struct er
 	for (size_t i = 0; i < self->ncollectors; i++)
 		if (!gather_collector(&gathered, i, is_partial, error))
 			return FLOW_FAILED;
+	if (block->rows > 0 && counts_for_totals(&gathered) != NULL)
+		add_totals(&gathered, counts_for_totals(&gathered));
 	/* With no keys there is one group, rows or not. */
 	if (block->rows == 0 && self->plan.keys->count > 0)
 		return FLOW_ON;

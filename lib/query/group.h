@@ -33,6 +33,16 @@ struct sink *grouping_partials_sink(struct grouping *);
 struct source *grouping_answers(struct grouping *);
 struct source *grouping_partials(struct grouping *);
 
+/*
+ * Only some of the partial rows and their columns. GROUPS_PART is one row for each group, with its
+ * accumulators; 1 + a tally's place among the collectors is one row for each value of a group.
+ */
+#define GROUPS_PART ((size_t)0)
+#define ALL_PARTS SIZE_MAX
+struct source *grouping_part(struct grouping *, size_t part);
+/* The hidden column of a partial row that holds a collector's state, or a tally's weight. */
+const char *partial_column_name(struct arena *, size_t collector, bool is_weight);
+
 /* Strikes out the groups that a block of answers names: they give no more partial rows. */
 MUST_USE bool grouping_strike(struct grouping *, struct block *answers, struct error *);
 

@@ -6,6 +6,7 @@ struct group_source {
 	struct source source;
 	struct grouping *grouping;
 	bool is_partial;
+	size_t part;
 	size_t next_shard;
 };
 
@@ -106,9 +107,9 @@ fill_partials(struct block *block, struct error *error)
 			    (struct tally_row){ slab.keys[pairs[i].group], claim->part - 1,
 				    tally_value_text(grouping, claim->part - 1, pairs[i].value),
 				    pairs[i].weight };
-	slab_to_partials(&slab, grouping, rows, nrows, block);
+	slab_to_partials(&slab, grouping, claim->source->part, rows, nrows, block);
 	for (claim->done += count; claim->done == size_of_part(claim); claim->done = 0)
-		if (++claim->part > grouping->ncollectors)
+		if (++claim->part > grouping->ncollectors || claim->source->part != ALL_PARTS)
 			return FLOW_ON;
 	return FLOW_AGAIN;
 }
@@ -124,12 +125,13 @@ fill_from_scratch(struct block *block, struct error *error)
 
 	if (claim->unspill.merger == NULL)
 		claim->unspill = (struct unspill){ .grouping = grouping,
+			.part = claim->source->part,
 			.merger = merger_new(&grouping->scratch, &grouping->spilled[claim->shard],
 			    grouping->plan.memory / 4 / threads_count()) };
 	const bool more = unspill_slab(&claim->unspill, &block->arena, &slab,
 	    claim->source->is_partial ? &rows : NULL, &nrows);
 	if (claim->source->is_partial)
-		slab_to_partials(&slab, grouping, rows, nrows, block);
+		slab_to_partials(&slab, grouping, claim->source->part, rows, nrows, block);
 	else
 		slab_to_answers(&slab, grouping, block);
 	free(rows);
@@ -158,7 +160,9 @@ next(struct source *source, struct block *block, struct error *error)
 	if (self->next_shard == SHARDS)
 		return FLOW_END;
 	struct claim *claim = NEW(struct claim);
-	*claim = (struct claim){ .source = self, .shard = self->next_shard++ };
+	*claim = (struct claim){ .source = self,
+		.shard = self->next_shard++,
+		.part = self->part != ALL_PARTS ? self->part : GROUPS_PART };
 	block_hold(block, free_claim, claim);
 	block->fill = grouping_has_spilled(grouping) ? fill_from_scratch
 	    : self->is_partial                       ? fill_partials
@@ -175,7 +179,7 @@ free_source(struct source *source)
 }
 
 static struct source *
-new_source(struct grouping *grouping, bool is_partial)
+new_source(struct grouping *grouping, bool is_partial, size_t part)
 {
 	struct group_source *self = NEW(struct group_source);
 	struct block *columns = block_new();
@@ -184,13 +188,14 @@ new_source(struct grouping *grouping, bool is_partial)
 	self->source = (struct source){ .next = next, .free = free_source };
 	self->grouping = grouping;
 	self->is_partial = is_partial;
+	self->part = part;
 	if (grouping_has_spilled(grouping))
 		grouping_spill(grouping);
 	if (!is_partial)
 		tallies_rank(grouping);
 	slab_begin(&none, grouping, &columns->arena, 0, true);
 	if (is_partial)
-		slab_to_partials(&none, grouping, NULL, 0, columns);
+		slab_to_partials(&none, grouping, part, NULL, 0, columns);
 	else
 		slab_to_answers(&none, grouping, columns);
 	schema_add_block(&self->source.schema, columns);
@@ -201,11 +206,17 @@ new_source(struct grouping *grouping, bool is_partial)
 struct source *
 grouping_answers(struct grouping *grouping)
 {
-	return new_source(grouping, false);
+	return new_source(grouping, false, ALL_PARTS);
 }
 
 struct source *
 grouping_partials(struct grouping *grouping)
 {
-	return new_source(grouping, true);
+	return grouping_part(grouping, ALL_PARTS);
+}
+
+struct source *
+grouping_part(struct grouping *grouping, size_t part)
+{
+	return new_source(grouping, true, part);
 }

@@ -82,6 +82,12 @@ struct tally_row {
 	uint64_t weight;
 };
 
+static inline bool
+part_includes(size_t wanted, size_t part)
+{
+	return wanted == ALL_PARTS || wanted == part;
+}
+
 static inline uint64_t
 tally_combine(enum tally_kind kind, uint64_t a, uint64_t b)
 {
@@ -122,6 +128,7 @@ bool grouping_has_spilled(const struct grouping *);
 /* Reads a spilled shard back, a slab at a time. */
 struct unspill {
 	const struct grouping *grouping;
+	size_t part; /* of the partial rows */
 	struct merger *merger;
 	struct buffer last_key;
 };
@@ -137,9 +144,7 @@ void slab_fold(const struct slab *, const struct grouping *, size_t collector, u
     struct decimal value, uint64_t weight);
 bool slab_is_struck(const struct slab *, const struct grouping *, uint32_t group);
 void slab_to_answers(const struct slab *, const struct grouping *, struct block *);
-void slab_to_partials(const struct slab *, const struct grouping *, const struct tally_row *,
-    size_t nrows, struct block *);
-/* The hidden column of a partial row that holds a collector's state, or a tally's weight. */
-const char *partial_column_name(struct arena *, size_t collector, bool is_weight);
+void slab_to_partials(const struct slab *, const struct grouping *, size_t part,
+    const struct tally_row *, size_t nrows, struct block *);
 
 #endif

@@ -3,9 +3,6 @@
 #include "base/hash.h"
 #include "block/numbers.h"
 
-/* 2^14 registers give a standard error of 0.8%. */
-enum { REGISTER_BITS = 14, REGISTERS = 1 << REGISTER_BITS, HIGHEST_RANK = 64 - REGISTER_BITS + 1 };
-
 static void
 fold_distinct(const struct aggregate *aggregate, struct fold *fold, struct decimal value,
     uint64_t weight, uint64_t count)

@@ -100,8 +100,8 @@ members_add(
 	return true;
 }
 
-static bool
-read_text(const char *path, struct buffer *text, struct error *error)
+bool
+members_read_file(const char *path, struct buffer *text, struct error *error)
 {
 	enum { STEP = 1 << 16 };
 	struct reader *reader = reader_open(path, error);
@@ -137,7 +137,7 @@ members_add_file(struct members *members, const char *path, struct clock *clock,
     struct excerpt place, struct error *error)
 {
 	struct buffer text = { 0 };
-	bool good = read_text(path, &text, error);
+	bool good = members_read_file(path, &text, error);
 	struct bytes rest = buffer_bytes(&text);
 
 	if (bytes_starts(rest, BYTE_ORDER_MARK))

@@ -11,6 +11,8 @@ MUST_USE bool members_add(struct members *, const struct literal *, struct excer
 /* An item for each line of a plain or gzip file. */
 MUST_USE bool members_add_file(
     struct members *, const char *path, struct clock *, struct excerpt, struct error *);
+/* Appends the text of such a file. */
+MUST_USE bool members_read_file(const char *path, struct buffer *, struct error *);
 /* After the last item and before any test. */
 void members_finish(struct members *);
 

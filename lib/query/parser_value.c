@@ -2,16 +2,23 @@
 #include "query/function.h"
 #include "query/parser.h"
 
-static bool
-find_variable(const struct parser *parser, struct bytes name, struct bytes *value)
+bool
+scope_find(const struct scope *scope, struct bytes name, struct bytes *value)
 {
-	for (size_t i = parser->scope->nvariables; i-- > 0;) {
-		*value = bytes_of(parser->scope->variables[i]);
+	for (size_t i = scope->nvariables; i-- > 0;) {
+		*value = bytes_of(scope->variables[i]);
 		if (bytes_equal(bytes_cut(value, '='), name))
 			return true;
 	}
-	return excerpt_fail(here(parser), parser->error,
-	    "unknown variable; set it with -v %.*s=VALUE", BYTES_SHOWN(name));
+	return false;
+}
+
+static bool
+find_variable(const struct parser *parser, struct bytes name, struct bytes *value)
+{
+	return scope_find(parser->scope, name, value) ||
+	    excerpt_fail(here(parser), parser->error, "unknown variable; set it with -v %.*s=VALUE",
+		BYTES_SHOWN(name));
 }
 
 struct expr *

@@ -20,8 +20,8 @@ refuse(const struct measure *measure, const struct block *block, const struct co
 	return false;
 }
 
-static bool
-note_kinds(struct measure *measure, bool numbers, bool times, struct error *error)
+bool
+measure_note_kinds(struct measure *measure, bool numbers, bool times, struct error *error)
 {
 	if (numbers)
 		measure->saw_numbers = true;
@@ -45,10 +45,10 @@ quantities_read(struct quantities *quantities, struct measure *measure, struct b
 		while (first < values->count && value_is_missing(values, first))
 			first++;
 		if (first == values->count)
-			return note_kinds(measure, false, times, error);
+			return measure_note_kinds(measure, false, times, error);
 		if (values->form == FORM_TIME && !measure->takes_times)
 			return refuse(measure, block, column, first, error);
-		return note_kinds(
+		return measure_note_kinds(
 		    measure, values->form == FORM_NUMBER, values->form == FORM_TIME, error);
 	}
 	struct decimal *list = ARENA_ARRAY(&block->arena, struct decimal, values->count);
@@ -63,5 +63,5 @@ quantities_read(struct quantities *quantities, struct measure *measure, struct b
 			return refuse(measure, block, column, code, error);
 	}
 	quantities->list = list;
-	return note_kinds(measure, numbers, times, error);
+	return measure_note_kinds(measure, numbers, times, error);
 }

@@ -24,6 +24,9 @@ struct quantities {
 MUST_USE bool quantities_read(
     struct quantities *, struct measure *, struct block *, const struct column *, struct error *);
 
+/* Fails once the measure has met both. */
+MUST_USE bool measure_note_kinds(struct measure *, bool numbers, bool times, struct error *);
+
 /* Negative in scale if the value is missing. */
 static inline struct decimal
 quantity_at(const struct quantities *quantities, uint32_t code)

@@ -185,22 +185,25 @@ add_tally_columns(struct block *block, size_t collector, const struct tally_row 
 
 /* A row for each group with its accumulators, and then one for each value of a tally. */
 void
-slab_to_partials(const struct slab *slab, const struct grouping *grouping,
+slab_to_partials(const struct slab *slab, const struct grouping *grouping, size_t part,
     const struct tally_row *rows, size_t nrows, struct block *block)
 {
-	struct slab all = { .count = block->rows = slab->count + (uint32_t)nrows };
+	const uint32_t ngroups = part_includes(part, GROUPS_PART) ? slab->count : 0;
+	struct slab all = { .count = block->rows = ngroups + (uint32_t)nrows };
 	uint32_t *kept = ARENA_ARRAY(&block->arena, uint32_t, all.count), nkept = 0;
 
 	all.keys = ARENA_ARRAY(&block->arena, struct bytes, all.count);
 	for (uint32_t row = 0; row < all.count; row++) {
-		all.keys[row] = row < slab->count ? slab->keys[row] : rows[row - slab->count].key;
+		all.keys[row] = row < ngroups ? slab->keys[row] : rows[row - ngroups].key;
 		kept[nkept] = row;
-		nkept += row >= slab->count || !slab_is_struck(slab, grouping, row);
+		nkept += row >= ngroups || !slab_is_struck(slab, grouping, row);
 	}
 	append_keys(grouping, key_columns(&all, grouping, block), block);
 	for (size_t i = 0; i < grouping->plan.aggregates->ncollectors; i++) {
 		const struct collector *collector = grouping->collectors[i];
 
+		if (!part_includes(part, collector->kind == NULL ? 1 + i : GROUPS_PART))
+			continue;
 		if (collector->kind == NULL) {
 			add_tally_columns(block, i, rows, nrows);
 			continue;

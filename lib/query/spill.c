@@ -205,10 +205,16 @@ unspill_slab(struct unspill *unspill, struct arena *arena, struct slab *slab,
 		    slab->count == 0 || !bytes_equal(group, slab->keys[slab->count - 1]);
 		struct decimal number = DECIMAL_MISSING;
 
-		/* An answer needs its whole group; partial rows may stop anywhere that they come.
-		 */
-		const bool may_stop =
-		    is_new || (rows != NULL && !slab_is_struck(slab, grouping, slab->count - 1));
+		if (key.rest.size > 0 &&
+		    !part_includes(
+			unspill->part, 1 + wire_varint(&(struct wire){ .rest = key.rest }))) {
+			merger_advance(unspill->merger);
+			continue;
+		}
+		/* An answer needs its whole group; partial rows may stop between its values. */
+		const bool may_stop = is_new ||
+		    (rows != NULL && key.rest.size > 0 &&
+			!slab_is_struck(slab, grouping, slab->count - 1));
 		if ((is_new && slab->count == SLAB_GROUPS) || (may_stop && bytes > SLAB_BYTES))
 			return true;
 		if (is_new) {

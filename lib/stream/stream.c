@@ -115,6 +115,9 @@ pass_block(struct stream *stream, const struct item *item, struct block *block,
 	if (is_past_the_file(stream, stored->size))
 		return refuse(stream, UNFINISHED_STREAM, error);
 	block->origin = (struct origin){ stream->reader->name, "row", stream->rows };
+	/* A directory has the checksum of every part. */
+	if (block_find_hidden(block, SHAPE_COLUMN) != NULL)
+		block->signature = item->body;
 	stream->offset += stored->size;
 	stream->unfinished = true;
 	stream->rows_since_start += block->rows;

@@ -61,6 +61,7 @@ class Query:
         self.invent = Inventor(random, blocks, self.zone)
         self.options = ['--tz', zone] + ['--memory', '64K'] * self.chance(0.4)
         self.bounds: list[int] = []
+        self.keys: list[Expression] | None = None  # of a question that uses colgroup in full
         if self.chance(0.15):
             self.program, self.lines = self.about_one_column()
             return
@@ -181,6 +182,7 @@ class Query:
         else:
             keys = [self.invent.value() for _ in range(self.random.randint(0, 3))]
             groups = self.group(keys)
+        self.keys = keys
         aggregates = [Aggregate('count', lambda rows, _: len(rows))]
         aggregates += [self.aggregate() for _ in range(self.random.randint(1, 4))]
         self.options += ['-a', named('a', aggregates)] + ['-k', named('k', keys)] * bool(keys)

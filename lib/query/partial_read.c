@@ -1,0 +1,346 @@
+/* Reading partials: checking that they belong together, and handing on their states. */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "input/input.h"
+#include "query/partial.h"
+#include "query/sketch.h"
+
+struct partials {
+	struct source source;
+	char *const *paths;
+	size_t npaths, current;
+	const struct request *request;
+	struct source *input; /* of the current path, while it is open */
+	bool input_has_partial;
+
+	struct facts first, latest;
+	const char *first_file, *file;
+	bool is_inside; /* between a partial's head and its end */
+	uint64_t rows; /* since that head */
+
+	struct marks *marks, inodes;
+	const char **mark_files, **inode_files; /* by id: where each was met */
+	struct arena arena;
+
+	struct aggregates *aggregates;
+	const struct facts *wanted;
+	size_t *places; /* by collector: among the states of the latest */
+};
+
+static bool
+refuse_as_changed(const struct partials *self, struct error *error)
+{
+	return fail(error,
+	    "%s: the partial is not whole: its rows have been filtered, cut or moved", self->file);
+}
+
+static bool
+refuse_as_other(const char *file, struct error *error)
+{
+	file = strcmp(file, "-") == 0 ? "standard input" : file;
+	return fail_misuse(
+	    error, "%s: not a partial; --merge reads what colgroup --partial wrote", file);
+}
+
+/* Null the first time that it is met, and later the file in which it was. */
+static const char *
+meet(const struct partials *self, struct marks *marks, const char ***files, struct bytes mark)
+{
+	size_t count = marks->dict.count;
+	const uint32_t id = marks_add(marks, mark);
+
+	if (id < count)
+		return (*files)[id];
+	APPEND(*files, count) = self->file;
+	return NULL;
+}
+
+static bool
+check_file_is_new(struct partials *self, struct error *error)
+{
+	const bool is_stdin = strcmp(self->paths[self->current], "-") == 0;
+	struct stat status;
+
+	if ((is_stdin ? fstat(STDIN_FILENO, &status) : stat(self->file, &status)) != 0 ||
+	    !S_ISREG(status.st_mode))
+		return true;
+	const uint64_t inode[] = { status.st_dev, status.st_ino };
+	const char *earlier = meet(self, &self->inodes, &self->inode_files,
+	    (struct bytes){ (const char *)inode, sizeof(inode) });
+	return earlier == NULL ||
+	    fail_misuse(
+		error, "%s: the same file as %s; its rows would count twice", self->file, earlier);
+}
+
+static bool
+find_states(struct partials *self, const struct facts *facts, struct error *error)
+{
+	for (size_t i = 0; i < self->aggregates->ncollectors; i++) {
+		const struct fact *state = facts_at(self->wanted, FACT_STATE, i);
+		struct collector *collector = &self->aggregates->collectors[i];
+		struct measure *measure = &collector->measure;
+
+		self->places[i] = facts_place(facts, *state);
+		if (self->places[i] == SIZE_MAX)
+			return fail_misuse(error,
+			    "%s: the partial does not hold what %s needs; give that to --partial",
+			    self->file, measure->name);
+		if (collector->kind == NULL && collector->tally == TALLY_COUNTS &&
+		    !measure_note_kinds(measure,
+			facts_place(facts, (struct fact){ FACT_HOLDS, "numbers", state->text }) !=
+			    SIZE_MAX,
+			facts_place(facts, (struct fact){ FACT_HOLDS, "times", state->text }) !=
+			    SIZE_MAX,
+			error)) {
+			error_locate(error, "%s", self->file);
+			return false;
+		}
+	}
+	return true;
+}
+
+static bool
+take_head(struct partials *self, struct block *block, const struct fact *list, struct error *error)
+{
+	struct facts *facts = self->first_file == NULL ? &self->first : &self->latest;
+
+	if (self->is_inside)
+		return refuse_as_changed(self, error);
+	self->file = arena_string(&self->arena, bytes_of(block->origin.file));
+	if (strcmp(list[0].text, PARTIAL_VERSION) != 0)
+		return fail(error, "%s: a partial of version %.20s; this release reads version %s",
+		    self->file, list[0].text, PARTIAL_VERSION);
+	facts_free(facts);
+	for (uint32_t row = 1; row < block->rows; row++)
+		facts_add(facts, list[row].kind, list[row].name, list[row].text);
+	if (facts_at(facts, FACT_ZONE, 0) == NULL || facts_at(facts, FACT_AGGREGATE, 0) == NULL ||
+	    facts->count > (size_t)4 * BLOCK_MOST_COLUMNS)
+		return refuse_as_changed(self, error);
+	self->is_inside = self->input_has_partial = true;
+	self->rows = 0;
+	if (block->origin.before == 0 && !check_file_is_new(self, error))
+		return false;
+	if (self->first_file != NULL)
+		return facts_agree(facts, self->file, &self->first, self->first_file, error) &&
+		    find_states(self, facts, error);
+	self->first_file = self->file;
+	return true;
+}
+
+static bool
+take_tail_fact(struct partials *self, const struct fact *fact, struct error *error)
+{
+	char rows[DECIMAL_MOST_BYTES];
+
+	if (fact->kind == FACT_END) {
+		self->is_inside = false;
+		return bytes_is(bytes_between(rows, decimal_format_unsigned(rows, self->rows)),
+			   fact->text) ||
+		    refuse_as_changed(self, error);
+	}
+	const char *earlier = fact->kind == FACT_INPUT
+	    ? meet(self, self->marks, &self->mark_files, bytes_of(fact->text))
+	    : NULL;
+	return earlier == NULL ||
+	    fail_misuse(error,
+		"%s: holds the same lines of a log as %s, so they would count twice; is one a copy "
+		"of the other, or merged from it?",
+		self->file, earlier);
+}
+
+static bool
+take_facts(struct partials *self, struct block *block, struct column *column, struct error *error)
+{
+	struct fact *list = ARENA_ARRAY(&block->arena, struct fact, block->rows);
+
+	if (!block_load(block, column, error))
+		return false;
+	const struct bytes *texts = values_texts(&block->arena, &column->values);
+	for (uint32_t row = 0; row < block->rows; row++)
+		list[row] = fact_of_value(&block->arena, texts[values_code(&column->values, row)]);
+	if (list[0].kind == FACT_VERSION)
+		return take_head(self, block, list, error);
+	if (!self->is_inside)
+		return refuse_as_other(block->origin.file, error);
+	for (uint32_t row = 0; row < block->rows; row++)
+		if (!take_tail_fact(self, &list[row], error))
+			return false;
+	return true;
+}
+
+/* Leaves the keys, and the states under the names that the grouping has for them, if any. */
+static bool
+rename_states(const struct partials *self, struct block *block)
+{
+	struct arena *arena = &block->arena;
+	const struct block stored = *block;
+	bool is_wanted = false;
+
+	block->ncolumns = 0;
+	for (size_t i = 0; i < stored.ncolumns; i++)
+		if (!stored.columns[i]->hidden)
+			block_append(block, stored.columns[i]);
+	for (size_t i = 0; i < 2 * self->aggregates->ncollectors; i++) {
+		const struct column *state = block_find_hidden(
+		    &stored, partial_column_name(arena, self->places[i / 2], i % 2));
+
+		if (state == NULL)
+			continue;
+		struct column *renamed = block_add_column(block, "", state->type);
+		*renamed = *state;
+		renamed->name = partial_column_name(arena, i / 2, i % 2);
+		is_wanted = true;
+	}
+	return is_wanted;
+}
+
+/* FLOW_END: the operand has ended, as it should. */
+static enum flow
+next_of_operand(struct partials *self, struct block *block, struct error *error)
+{
+	const char *path = self->paths[self->current];
+
+	if (self->input == NULL) {
+		self->input = input_open(path, self->request, error);
+		self->input_has_partial = false;
+		if (self->input == NULL)
+			return FLOW_FAILED;
+	}
+	const enum flow flow = self->input->next(self->input, block, error);
+	if (flow != FLOW_END)
+		return flow;
+	if (self->is_inside)
+		return flow_if(refuse_as_changed(self, error));
+	if (!self->input_has_partial)
+		return flow_if(refuse_as_other(path, error));
+	source_free(self->input);
+	self->input = NULL;
+	self->current++;
+	return FLOW_END;
+}
+
+/* A block that holds no rows for the grouping comes back empty. */
+static enum flow
+next(struct source *source, struct block *block, struct error *error)
+{
+	struct partials *self = (struct partials *)source;
+	enum flow flow = FLOW_END;
+
+	while (flow == FLOW_END && self->current < self->npaths)
+		flow = next_of_operand(self, block, error);
+	if (flow != FLOW_ON)
+		return flow;
+	struct column *facts = block_find_hidden(block, PARTIAL_COLUMN);
+	const bool only_names = block->rows == 0 && block->ncolumns > 0;
+
+	if (facts != NULL && !only_names && !take_facts(self, block, facts, error))
+		return FLOW_FAILED;
+	if (facts == NULL && !only_names && !self->is_inside)
+		return flow_if(refuse_as_other(
+		    block->origin.file != NULL ? block->origin.file : self->paths[self->current],
+		    error));
+	if (facts == NULL && self->is_inside) {
+		self->rows += block->rows;
+		if (rename_states(self, block))
+			return FLOW_ON;
+	}
+	block_clear(block);
+	return FLOW_ON;
+}
+
+static void
+free_source(struct source *source)
+{
+	struct partials *self = (struct partials *)source;
+
+	source_free(self->input);
+	facts_free(&self->first);
+	facts_free(&self->latest);
+	marks_free(&self->inodes);
+	arena_free(&self->arena);
+	free(self->mark_files);
+	free(self->inode_files);
+	free(self);
+}
+
+struct partials *
+partials_open(char *const *paths, size_t count, const struct request *request, struct marks *marks,
+    struct error *error)
+{
+	struct partials *self = NEW(struct partials);
+	struct block *block = block_new();
+	enum flow flow = FLOW_ON;
+
+	*self = (struct partials){ .source = { .next = next, .free = free_source },
+		.paths = paths,
+		.npaths = count,
+		.request = request,
+		.marks = marks };
+	while (flow == FLOW_ON && self->first_file == NULL)
+		flow = next(&self->source, block, error);
+	block_free(block);
+	if (flow == FLOW_ON)
+		return self;
+	source_free(&self->source);
+	return NULL;
+}
+
+const struct facts *
+partials_facts(const struct partials *self)
+{
+	return &self->first;
+}
+
+bool
+partials_choose(struct partials *self, struct aggregates *aggregates, const struct facts *states,
+    struct error *error)
+{
+	self->aggregates = aggregates;
+	self->wanted = states;
+	self->places = ARENA_ARRAY(&self->arena, size_t, aggregates->ncollectors);
+	return find_states(self, &self->first, error);
+}
+
+struct source *
+partials_source(struct partials *self)
+{
+	return &self->source;
+}
+
+static enum flow
+unpack_sketches(void *context, struct block *block, struct error *error)
+{
+	const struct aggregates *aggregates = ((const struct partials *)context)->aggregates;
+	struct column *sketches = NULL;
+	struct values registers, ranks;
+
+	for (size_t i = 0; i < aggregates->ncollectors && block->rows > 0; i++) {
+		const struct collector *collector = &aggregates->collectors[i];
+		struct column *state = collector->kind == NULL && collector->tally == TALLY_SKETCH
+		    ? block_find_hidden(block, partial_column_name(&block->arena, i, false))
+		    : NULL;
+
+		if (state == NULL)
+			continue;
+		/* Two collectors may share a state, and a block has only one sketch. */
+		if (sketches == NULL &&
+		    !sketches_unpack(block, sketches = state, &registers, &ranks, error))
+			return FLOW_FAILED;
+		*state = (struct column){ .name = state->name,
+			.type = TYPE_NUMBER,
+			.hidden = true,
+			.values = registers };
+		struct column *weights = block_add_column(
+		    block, partial_column_name(&block->arena, i, true), TYPE_NUMBER);
+		weights->hidden = true;
+		weights->values = ranks;
+	}
+	return FLOW_ON;
+}
+
+struct step
+partials_last_step(struct partials *self)
+{
+	return (struct step){ .run = unpack_sketches, .context = self };
+}
