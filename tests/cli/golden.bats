@@ -66,6 +66,29 @@ columns_open() {
 	each_set columns_open
 }
 
+partial_merges() {
+	local question kept='method != "HEAD" && bytes >= 10'
+	mapfile -t question <in/question.txt
+	(cd in && colgroup "${question[@]}" --since 2024-03-06T00:00:00Z ../streams/site.gz) >later.gz
+	(cd in && colgroup "${question[@]}" --until 2024-03-06T00:00:00Z ../streams/site.gz) >again.gz
+	refuses 2 'count twice' colgroup --merge partial.gz again.gz
+	colgroup --merge -k '' -a count partial.gz | is "$(facts "$kept"' && time < "2024-03-06"' | wc -l)"
+	facts "$kept" >kept.tsv
+	sort -k6,6n kept.tsv | FACTS=- facts '{ sum += bytes; ips += !seen[ip]++; api += url ~ /api/
+		sorted[NR] = bytes } END { print NR, sum, bytes, ips, sorted[int((NR + 1) / 2)], api }' >expected
+	colgroup --merge -k '' -c count,sum_bytes,max_bytes,distinct_ip,p50_bytes,api partial.gz later.gz |
+	    cmp - expected
+	colgroup --merge -k '' -c 'a=epoch(min_time),b=epoch(p100_time)' partial.gz later.gz |
+	    is "$(sed -n '1p; $p' kept.tsv | cut -f1 | date -f - +%s | paste -s)"
+	# Sketches that were hashed otherwise would count twice the values that they share.
+	colgroup --merge -k '' -c approx_url partial.gz later.gz |
+	    is "$(cut -f4 kept.tsv | colgroup -a approx:1)"
+}
+
+@test "a golden partial merges with one of today, unless they overlap" {
+	each_set partial_merges
+}
+
 add_again() {
 	logstore add --final store in/{site,odd,odd-json}.log <(head -n 1234 in/site.log)
 	logstore add --source web1 store in/{alb,iis}.log
