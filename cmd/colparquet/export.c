@@ -1,0 +1,87 @@
+#include "export.h"
+
+#include "record.h"
+#include "spool.h"
+
+struct export
+{
+	struct spool spool;
+	struct cli *cli;
+	struct tree *tree;
+};
+
+static void
+run(struct export *self, bool (*commit)(struct sink *, struct error *))
+{
+	struct cli *cli = self->cli;
+
+	self->spool.sink.commit = commit;
+	self->spool.zone = cli->scope.zone;
+	cli_take_rows(cli, cli_open(cli));
+	cli->request.large_blocks = true;
+	if (cli_write_rows(cli, spool_start(&self->spool)) != 0)
+		exit(EXIT_FAILURE);
+}
+
+static void
+add_group(void *writer, const struct group *group)
+{
+	writer_add(writer, group);
+}
+
+static bool
+commit_file(struct sink *sink, struct error *error)
+{
+	struct export *self = (struct export *)sink;
+	struct writer writer = { .file = self->cli->outfile, .table = self->spool.table };
+
+	table_settle(self->spool.table, NULL, 0);
+	spool_unload(&self->spool, add_group, &writer);
+	writer_finish(&writer, NULL);
+	return true;
+}
+
+void
+export_file(struct cli *cli)
+{
+	struct table table = { 0 };
+
+	run(&(struct export){ .spool.table = &table, .cli = cli }, commit_file);
+	table_free(&table);
+}
+
+static bool
+commit_tree(struct sink *sink, struct error *error)
+{
+	struct export *self = (struct export *)sink;
+	struct tree *tree = self->tree;
+
+	if (self->spool.count > 0 && schema_find(&tree->table.columns, "time") == NULL)
+		return fail_misuse(error, "partitions need a column that is named time");
+	for (size_t i = 0; i < self->spool.count; i++)
+		tree_shelf(tree, self->spool.groups[i].partition)->is_kept = true;
+	/* Nothing says that such rows could be had again. */
+	for (size_t i = 0; i < tree->count; i++)
+		if (!tree->shelves[i].is_kept)
+			tree_refuse_stray(tree, &tree->shelves[i]);
+	tree_settle(tree);
+	if (tree->path != NULL) {
+		record_write(tree);
+		spool_unload(&self->spool, tree_add_group, tree);
+		tree_commit(tree);
+	}
+	return true;
+}
+
+void
+export_rows_to_tree(struct cli *cli, struct tree *tree)
+{
+	table_free(&tree->table);
+	tree->selection = 0;
+	run(&(struct export){ { .table = &tree->table,
+				  .only_learns = tree->path == NULL,
+				  .is_partitioned = true,
+				  .period = tree->period },
+		cli, tree },
+	    commit_tree);
+}

@@ -1,0 +1,102 @@
+#include "record.h"
+
+#include <libdeflate.h>
+#include <unistd.h>
+
+#include "base/listing.h"
+#include "stream/reader.h"
+
+#define RECORD_NAME ".colparquet"
+#define RECORD_START BYTES("logcol tree 1\n")
+
+enum { RECORD_MOST_BYTES = BLOCK_MOST_COLUMNS * 2 * COLUMN_NAME_MOST_BYTES };
+
+bool
+path_is_tree(const char *directory)
+{
+	char *path = path_join(directory, RECORD_NAME);
+	const bool exists = path_is_file(path);
+
+	free(path);
+	return exists;
+}
+
+static void
+load(const struct tree *tree, struct buffer *text)
+{
+	char *path = path_join(tree->path, RECORD_NAME);
+	struct error error;
+	struct bytes all;
+	struct reader *reader = reader_open(path, &error);
+
+	if (reader == NULL ||
+	    !reader_peek(reader, 0, MIN(reader->size, RECORD_MOST_BYTES), &all, &error))
+		fatal_error(&error);
+	buffer_add(text, all);
+	reader_close(reader);
+	free(path);
+}
+
+void
+record_read(struct tree *tree)
+{
+	struct buffer text = { 0 };
+	struct error error;
+
+	load(tree, &text);
+	struct wire wire = { .rest = buffer_bytes(&text) };
+	wire.bad |= !bytes_equal(wire_take(&wire, RECORD_START.size), RECORD_START);
+	const uint32_t checksum = wire_u32(&wire);
+	wire.bad |= checksum != libdeflate_crc32(0, wire.rest.data, wire.rest.size);
+	tree->period = (enum period)wire_count(&wire, PERIOD_COUNT - 1);
+	tree->selection = wire_varint(&wire);
+	while (wire.rest.size > 0 && !wire.bad) {
+		char *name = memory_string(wire_string(&wire));
+		struct evidence evidence = { .kinds = wire_byte(&wire) };
+
+		evidence.whole_digits = wire_byte(&wire);
+		evidence.scale = wire_byte(&wire);
+		wire.bad |= !table_add(&tree->table, name, evidence, &error);
+		free(name);
+	}
+	if (wire.bad)
+		fatal("%s/" RECORD_NAME ": is damaged; remove the tree, and write it again",
+		    tree->path);
+	buffer_free(&text);
+}
+
+void
+record_write(const struct tree *tree)
+{
+	const size_t start = RECORD_START.size + 4;
+	struct buffer text = { 0 }, old = { 0 };
+
+	buffer_add(&text, RECORD_START);
+	wire_add_u32(&text, 0);
+	wire_add_varint(&text, tree->period);
+	wire_add_varint(&text, tree->selection);
+	for (size_t i = 0; i < tree->table.columns.count; i++) {
+		const struct evidence *evidence = &tree->table.fields[i].evidence;
+
+		wire_add_string(&text, bytes_of(tree->table.columns.columns[i].name));
+		buffer_add_byte(&text, evidence->kinds);
+		buffer_add_byte(&text, evidence->whole_digits);
+		buffer_add_byte(&text, evidence->scale);
+	}
+	store_u32(text.data + start - 4, libdeflate_crc32(0, text.data + start, text.size - start));
+	if (tree->has_record)
+		load(tree, &old);
+	if (!bytes_equal(buffer_bytes(&old), buffer_bytes(&text))) {
+		char *path = path_join(tree->path, RECORD_NAME);
+		struct outfile *file = outfile_open(path);
+
+		outfile_write(file, buffer_bytes(&text));
+		if (fdatasync(file->fd) != 0)
+			fatal("%s: cannot be synced", path);
+		outfile_commit(file);
+		sync_parent_directory(path);
+		free(path);
+	}
+	buffer_free(&text);
+	buffer_free(&old);
+}
