@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/hash.h"
+#include "log/cloudfront.h"
 #include "log/json.h"
 #include "log/stencil.h"
 
@@ -219,6 +220,7 @@ new_naming(struct matcher *matcher, const struct json_key *keys, size_t count, b
 			.is_array = keys[i].member->type == JSON_ARRAY };
 	names[count] = (struct name){ .text = BYTES("syslog"), .kind = KIND_SYSLOG };
 	naming->dialect = matcher->format->dialect;
+	cloudfront_respell(names, count);
 	find_vendor(&naming->dialect, names, count);
 	naming_assign(arena, &naming->dialect, names, count + has_header);
 	return naming;
