@@ -84,6 +84,10 @@ print_group(struct printer *self, const struct record *group, struct error *erro
 	for (uint64_t row = 0; row < rows && !self->is_stopped; row++)
 		if (!print_row(self, error))
 			return false;
+	for (uint32_t i = 0; i < count && !self->is_stopped; i++)
+		if (self->cursors[i].left > 0)
+			return fail(error, "a page has surplus values") ||
+			    fail_at(&self->cursors[i], error);
 	stats.blocks_read++;
 	stats.rows += rows;
 	return true;

@@ -146,8 +146,6 @@ tree_open(struct tree *tree, const char *path, bool to_write)
 {
 	tree->path = path;
 	if (to_write) {
-		if (path_is_store(path))
-			fatal_misuse("%s: is a store; the tree needs a directory of its own", path);
 		insist(mkdir(path, 0777) == 0 || errno == EEXIST, path);
 		/* It stays open, and so locked, until the process ends. */
 		const int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -156,6 +154,10 @@ tree_open(struct tree *tree, const char *path, bool to_write)
 	tree->has_record = path_is_tree(path);
 	if (tree->has_record)
 		record_read(tree);
+	else if (path_is_store(path))
+		fatal_misuse(
+		    "%s: is a store, or has other partitions; a tree needs its own directory",
+		    path);
 	walk(tree, path, 0, (int32_t[]){ 0, 1, 1, 0 }, to_write);
 }
 
