@@ -33,7 +33,7 @@ BUILD_NEEDS = gcc:cc libc6-dev:stdio.h zlib1g-dev:zlib.h libpcre2-dev:pcre2.h \
 NEEDS_colgeo = libmaxminddb-dev:maxminddb.h
 NEEDS_colparquet = libsnappy-dev:snappy-c.h
 $(BUILD)/bin/colgeo: LDLIBS += -lmaxminddb
-$(BUILD)/bin/colparquet: LDLIBS += -lsnappy
+$(BUILD)/bin/colparquet $(BUILD)/fuzzers/parquet: LDLIBS += -lsnappy
 # gcc brings the sanitizers' libraries with it.
 TEST_PACKAGES = libcmocka-dev bats python3 gzip zstd xz-utils mawk tzdata strace time binutils \
 	procps bash-completion zsh fish
@@ -51,7 +51,8 @@ BINARIES = $(PROGRAMS:%=$(BUILD)/bin/%)
 # Without threads_set a test has one thread, and so no race to find.
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(if $(filter thread,$(SANITIZER)),$(shell \
 	grep -l threads_set tests/unit/test_*.c),$(wildcard tests/unit/test_*.c)))
-FUZZERS = logs expr stream
+FUZZERS = logs expr stream $(patsubst col%,%,$(filter colparquet,$(PROGRAMS)))
+PARQUET_READER = codec cursor footer literal print thrift
 LOGGEN = $(BUILD)/bin/loggen
 LIBRARY = $(BUILD)/liblogcol.a
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
@@ -91,6 +92,7 @@ SELDOM = cli/* store/* base/cgroup base/error base/listing base/outfile base/tem
 	query/question query/select query/suggest query/term stream/coldir stream/directory \
 	stream/gunzip stream/member stream/reader stream/stream stream/unpack stream/unzstd
 $(call objects,cmd/*.c $(SELDOM:%=lib/%.c)): SELDOM_RUN = -Os
+$(call objects,$(filter-out %/chunk.c %/pages.c,$(wildcard cmd/colparquet/*.c))): SELDOM_RUN = -Os
 $(call objects,lib/store/scatter.c lib/store/piece.c lib/store/trace.c): SELDOM_RUN =
 
 $(LIBRARY): $(call objects,lib/*/*.c)
@@ -124,7 +126,8 @@ $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(call objects,tests/unit/support*.
 # Without checksums, changed bytes get as far as the decoders. Seeds are written without them too.
 $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(call objects,tests/fuzz/support.c) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(LINK) -fsanitize=fuzzer -Wl,--wrap=libdeflate_crc32 -o $@ $^ $(LDLIBS)
+	$(LINK) -fsanitize=fuzzer -Wl,--wrap=libdeflate_crc32 -o $@ $^ $(LIBRARY) $(LDLIBS)
+$(BUILD)/fuzzers/parquet: $(call objects,$(PARQUET_READER:%=cmd/colparquet/%.c))
 
 SHARE = '$(DESTDIR)$(PREFIX)'/share
 BASH_COMPLETIONS = $(SHARE)/bash-completion/completions
