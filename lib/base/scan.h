@@ -35,6 +35,11 @@ scan_is_vectorised(void)
 	return scan != &scan_portable;
 }
 
+/* From the lowest. */
+#define FOR_EACH_BIT(i, set)                                                                       \
+	for (uint64_t i, left = (set); left != 0 && (i = (uint64_t)__builtin_ctzll(left), true);   \
+	     left &= left - 1)
+
 /* For at most eight. */
 static inline uint64_t
 low_bytes_mask(size_t count)

@@ -168,10 +168,6 @@ struct group {
 	uint32_t hashes[GROUP];
 };
 
-#define FOR_EACH_BIT(i, set)                                                                       \
-	for (uint64_t i, left = (set); left != 0 && (i = (uint64_t)__builtin_ctzll(left), true);   \
-	     left &= left - 1)
-
 static void
 classify(struct group *group)
 {

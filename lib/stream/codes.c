@@ -6,17 +6,6 @@
 
 enum { TOKEN_NEW = 0, TOKEN_LATEST = 1, TOKEN_EARLIER = 2, TOKEN_FIRST_CODE = 3 };
 
-/* The last two different codes that went with one code of the parent. */
-struct guess {
-	uint32_t latest, earlier;
-};
-
-static struct guess *
-new_guesses(const struct values *parent)
-{
-	return memory_zeroed(parent != NULL ? parent->count : 1, sizeof(struct guess));
-}
-
 /* Which way these go is close to random, so they are masks rather than branches. */
 static inline uint32_t
 pick(bool condition, uint32_t yes, uint32_t no)
@@ -35,47 +24,84 @@ make_plain(const uint32_t *codes, size_t count, uint32_t *tokens)
 	}
 }
 
-static inline uint32_t
-make_token(struct guess *guess, uint32_t code, uint32_t next)
+/* How each code differs from its first guess, so 0 where that is right. */
+static void
+find_misses(
+    const uint32_t *codes, const struct values *parent, size_t rows, uint32_t *restrict misses)
 {
-	const struct guess before = *guess;
-	const uint32_t plain = (code + TOKEN_FIRST_CODE) & -(uint32_t)(code < next);
+	if (parent == NULL) {
+		for (uint32_t row = 0, latest = 0; row < rows; latest = codes[row++])
+			misses[row] = codes[row] ^ latest;
+		return;
+	}
+	/* Codes come in order of first use, so these rows have no more than this many. */
+	uint32_t *latest = memory_zeroed(MIN(parent->count, rows), sizeof(*latest));
+	const uint32_t *parent_codes = parent->codes;
+	size_t row = 0;
 
-	guess->earlier = pick(code == before.latest, before.earlier, before.latest);
-	guess->latest = code;
-	return pick(code == before.latest, TOKEN_LATEST,
-	    pick(code == before.earlier, TOKEN_EARLIER, plain));
+	/* A store whose place depends on a load can hold up all later loads, so they come first. */
+	for (; row + 4 <= rows; row += 4) {
+		uint32_t places[4];
+
+		memcpy(places, parent_codes + row, sizeof(places));
+#pragma GCC unroll 4
+		for (size_t i = 0; i < 4; i++) {
+			misses[row + i] = codes[row + i] ^ latest[places[i]];
+			latest[places[i]] = codes[row + i];
+		}
+	}
+	for (; row < rows; row++) {
+		misses[row] = codes[row] ^ latest[parent_codes[row]];
+		latest[parent_codes[row]] = codes[row];
+	}
+	free(latest);
 }
 
+/* Turns the misses of the marked rows into their tokens. The others change no guess. */
 static void
-make_guessed(const uint32_t *codes, const struct values *parent, size_t count, uint32_t *tokens)
+make_guessed(const uint32_t *codes, const struct values *parent, const uint8_t *marks, size_t rows,
+    uint32_t *restrict tokens)
 {
 	const uint32_t *parent_codes = parent != NULL ? parent->codes : NULL;
-	struct guess *guesses = new_guesses(parent), recent = { 0, 0 };
+	uint32_t *guesses = memory_zeroed(parent != NULL ? parent->count : 1, sizeof(*guesses));
+	uint32_t next = 1;
 
-	for (uint32_t i = 0, next = 1; i < count; i++) {
-		const uint32_t code = codes[i];
+	for (size_t first = 0; first < rows; first += 64) {
+		FOR_EACH_BIT(
+		    i, load_u64(marks + first / 8) & UINT64_MAX >> (64 - MIN(rows - first, 64)))
+		{
+			uint32_t *guess =
+			    &guesses[parent_codes != NULL ? parent_codes[first + i] : 0];
+			const uint32_t code = codes[first + i], earlier = *guess;
 
-		tokens[i] = parent_codes != NULL ? make_token(&guesses[parent_codes[i]], code, next)
-						 : make_token(&recent, code, next);
-		next = MAX(next, code + 1);
+			*guess = *tokens ^ code;
+			*tokens++ = pick(code == earlier, TOKEN_EARLIER,
+			    (code + TOKEN_FIRST_CODE) & -(uint32_t)(code < next));
+			next = MAX(next, code + 1);
+		}
 	}
 	free(guesses);
 }
 
+static bool
+is_worth_marking(size_t nusual, size_t rows)
+{
+	return rows >= 64 && nusual > rows * 3 / 10;
+}
+
 /* The token that is worth leaving out, going by a sample; TOKEN_NEW if none is. */
 static uint32_t
-usual_token(const uint32_t *tokens, size_t rows, bool is_guessed)
+usual_token(const uint32_t *tokens, size_t rows)
 {
-	enum { SAMPLES = 512, FEWEST_ROWS = 64 };
+	enum { SAMPLES = 512 };
 	const size_t step = rows / SAMPLES + 1;
-	uint32_t counts[LEAD_OF_TWO + 1] = { 0 }, usual = TOKEN_LATEST;
+	uint32_t counts[LEAD_OF_TWO + 1] = { 0 }, usual = 1;
 
 	for (size_t row = 0; row < rows; row += step)
 		counts[MIN(tokens[row], LEAD_OF_TWO)]++;
-	for (uint32_t token = 1; !is_guessed && token < LEAD_OF_TWO; token++)
+	for (uint32_t token = 1; token < LEAD_OF_TWO; token++)
 		usual = counts[token] > counts[usual] ? token : usual;
-	return rows >= FEWEST_ROWS && counts[usual] * step > rows * 3 / 10 ? usual : TOKEN_NEW;
+	return is_worth_marking(counts[usual] * step, rows) ? usual : TOKEN_NEW;
 }
 
 void
@@ -83,19 +109,28 @@ codes_encode(struct buffer *out, enum codes_encoding encoding, const struct valu
     const struct values *parent, uint32_t rows, struct bytes pieces[CODES_PIECES])
 {
 	size_t count = encoding != CODES_NONE ? rows : 0;
-	uint32_t *tokens = memory_resize(NULL, count + MARKS_SPARE_ITEMS, sizeof(*tokens));
+	uint32_t *room = memory_resize(NULL, 2 * (1 + count + MARKS_SPARE_ITEMS), sizeof(*room));
+	uint32_t *tokens = room + 1, usual = TOKEN_LATEST;
 	const size_t start = out->size;
+	uint8_t *marks = (uint8_t *)buffer_reserve(out, 1 + marks_size(count)) + 1;
 
-	if (encoding == CODES_PLAIN)
+	if (encoding == CODES_PLAIN || encoding == CODES_NONE) {
 		make_plain(values->codes, count, tokens);
-	else
-		make_guessed(values->codes, parent, count, tokens);
-	const uint32_t usual = usual_token(tokens, count, encoding != CODES_PLAIN);
+		if ((usual = usual_token(tokens, count)) != TOKEN_NEW)
+			count = marks_compact(tokens, rows, usual, marks);
+	} else {
+		find_misses(values->codes, parent, rows, tokens);
+		count = marks_compact(tokens, rows, 0, marks);
+		make_guessed(values->codes, parent, marks, rows, tokens);
+		if (!is_worth_marking(rows - count, rows)) {
+			tokens += rows + MARKS_SPARE_ITEMS;
+			marks_expand(room + 1, marks, count = rows, usual, tokens);
+			usual = TOKEN_NEW;
+		}
+	}
 	if (usual != TOKEN_NEW) {
-		buffer_add_byte(out, (int)usual);
-		count = marks_compact(
-		    tokens, rows, usual, (uint8_t *)buffer_reserve(out, marks_size(rows)));
-		out->size += marks_size(rows);
+		marks[-1] = (uint8_t)usual;
+		out->size += 1 + marks_size(rows);
 	}
 	struct token_writer writer = tokens_begin(out, count, 2);
 	pieces[CODES_MARKS] = bytes_between(out->data + start, (char *)writer.lead);
@@ -103,7 +138,7 @@ codes_encode(struct buffer *out, enum codes_encoding encoding, const struct valu
 	tokens_put_all(&writer, tokens, count, values->count + TOKEN_FIRST_CODE);
 	pieces[CODES_FURTHER] = bytes_between((char *)writer.lead, (char *)writer.further);
 	buffer_keep(out, (char *)writer.further);
-	free(tokens);
+	free(room);
 }
 
 /*
@@ -314,18 +349,11 @@ codes_decode(struct arena *arena, struct stored_codes *stored, struct values *va
 uint32_t
 codes_count_misses(const struct values *values, const struct values *parent, uint32_t rows)
 {
-	const uint32_t *parent_codes = parent != NULL ? parent->codes : NULL;
-	/* Codes come in order of first use, so these rows have no more than this many. */
-	uint32_t *latest =
-	    memory_zeroed(parent != NULL ? MIN(parent->count, rows) : 1, sizeof(*latest));
-	uint32_t misses = 0;
+	uint32_t *misses = memory_resize(NULL, rows, sizeof(*misses)), count = 0;
 
-	for (size_t row = 0; row < rows; row++) {
-		uint32_t *guess = &latest[parent_codes != NULL ? parent_codes[row] : 0];
-
-		misses += *guess != values->codes[row];
-		*guess = values->codes[row];
-	}
-	free(latest);
-	return misses;
+	find_misses(values->codes, parent, rows, misses);
+	for (size_t row = 0; row < rows; row++)
+		count += misses[row] != 0;
+	free(misses);
+	return count;
 }

@@ -65,26 +65,22 @@ add_asides(struct buffer *out, const struct block *block)
 	}
 }
 
-/* Tokens hold few long matches, so a slower search for them gains little. */
+/* The encodings have found most of what a slower search for matches would. */
 static int
-token_level(int level)
+part_level(int level)
 {
-	return level <= LEVEL_FOR_FILES ? MIN(level, 1) : level;
-}
-
-/* Sorting and dictionaries have found most of what a long search would. */
-static int
-text_level(int level)
-{
-	return level <= LEVEL_FOR_FILES ? (level + 2) / 3 : level;
+	return level <= LEVEL_FOR_FILES ? MIN(level, LEVEL_QUICK) : level;
 }
 
 static int
 list_level(const struct layout *layout, int level)
 {
-	if (layout->list_encoding == LIST_IDS)
-		return list_id_kind(&layout->values) == IDS_RANDOM ? 0 : token_level(level);
-	return (list_codec(layout->list_encoding)->holds_text ? text_level : token_level)(level);
+	if (layout->list_encoding == LIST_IDS && list_id_kind(&layout->values) == IDS_RANDOM)
+		return 0;
+	/* Addresses share three bytes, which is too few for the quick way. */
+	if (layout->list_encoding == LIST_ADDRESSES && level > LEVEL_QUICK)
+		return MAX(part_level(level), LEVEL_QUICK + 1);
+	return part_level(level);
 }
 
 static void
@@ -105,10 +101,10 @@ add_columns(struct packer *packer, struct layout *layouts, int level, struct buf
 		codes_encode(packer->content, layout->codes_encoding, &layout->values,
 		    predicted ? &layouts[layout->parent].values : NULL, block->rows, pieces);
 		for (size_t piece = 0; piece < CODES_PIECES; piece++)
-			layout->codes[piece] = add_piece(packer, pieces[piece], token_level(level));
+			layout->codes[piece] = add_piece(packer, pieces[piece], part_level(level));
 		if (plan_wants_counts(block, block->columns[i], layout))
 			add_counts(packer->content, block, &layout->values);
-		layout->counts = add_part(packer, token_level(level));
+		layout->counts = add_part(packer, part_level(level));
 		directory_add_column(body, block->columns[i]);
 		directory_add_layout(body, layout);
 	}
@@ -130,7 +126,7 @@ add_extract(struct packer *packer, const struct layout *layouts, int level, stru
 	add_columns(&inner, plan_block(extract.block, LEVEL_FOR_PIPES), level, packer->content);
 	for (uint32_t i = 0, next = 0; i < extract.block->rows; next = extract.rows[i++] + 1)
 		wire_add_varint(packer->content, extract.rows[i] - next);
-	const struct part part = add_part(packer, text_level(level));
+	const struct part part = add_part(packer, part_level(level));
 	directory_add_range(body, &extract.usual);
 	directory_add_part(body, &part);
 	block_free(extract.block);
@@ -155,7 +151,7 @@ encode_packed(struct buffer *out, struct block *block, int level)
 	record_add(packer.content, MEMBER_DIRECTORY, buffer_bytes(&body));
 	body.size = 0;
 	member_add(&body, MEMBER_DIRECTORY, BYTES(""), buffer_bytes(packer.content),
-	    &packer.deflater, token_level(level));
+	    &packer.deflater, part_level(level));
 	buffer_insert(out, start, buffer_bytes(&body));
 	buffer_free(&body);
 	deflater_free(&packer.deflater);

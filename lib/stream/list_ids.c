@@ -13,6 +13,8 @@ enum {
 	RANDOM_SYMBOLS = 12,
 	RANDOM_PLACES = 12,
 	FEWEST_IDS = 256,
+	SYMBOL_SAMPLES = 1024,
+	UNSEEN = 0x80,
 };
 
 struct place {
@@ -101,7 +103,7 @@ add_symbols(struct buffer *out, struct place *place)
 	size_t count = 0;
 
 	for (size_t byte = 0; byte < 256; byte++) {
-		if (place->table[byte] == 0)
+		if (place->table[byte] == UNSEEN)
 			continue;
 		place->table[byte] = (uint8_t)count;
 		symbols[count++] = (char)byte;
@@ -110,40 +112,81 @@ add_symbols(struct buffer *out, struct place *place)
 	wire_add_string(out, (struct bytes){ symbols, count });
 }
 
+/* Of eight bytes, the low bits of each. Each step joins neighbouring groups. */
+static inline uint64_t
+squeeze(uint64_t word, unsigned bits)
+{
+	const uint64_t bytes = UINT64_C(0x00ff00ff00ff00ff), pairs = UINT64_C(0x0000ffff0000ffff);
+
+	word = (word & bytes) | (word >> 8 & bytes) << bits;
+	word = (word & pairs) | (word >> 16 & pairs) << 2 * bits;
+	return (uint32_t)word | word >> 32 << 4 * bits;
+}
+
+/* False if some byte may have been unseen. */
+static bool
+fill_planes(const struct values *values, struct bytes usual, const struct place *places)
+{
+	enum { STRETCH = 8 * GROUP }; /* which keeps the planes' stores together */
+	uint64_t all = 0;
+
+	for (size_t first = 0; first < values->count; first += STRETCH) {
+		const size_t count = MIN(values->count - first, STRETCH);
+		const uint8_t *ids[STRETCH];
+
+		for (size_t i = 0; i < STRETCH; i++)
+			ids[i] = (const uint8_t *)(i < count &&
+				    values->texts[first + i].size == usual.size
+				? values->texts[first + i].data
+				: usual.data);
+		for (size_t at = 0; at < usual.size; at++) {
+			const uint8_t *table = places[at].table;
+			const unsigned bits = places[at].bits;
+			char *to = places[at].plane + first / GROUP * bits;
+
+			for (size_t group = 0; group < count; group += GROUP, to += bits) {
+				uint64_t word = 0;
+
+#pragma GCC unroll 8
+				for (size_t i = 0; i < GROUP; i++)
+					word |= (uint64_t)table[ids[group + i][at]] << 8 * i;
+				all |= word;
+				word = htole64(squeeze(word, bits));
+				memcpy(to, &word, sizeof(word));
+			}
+		}
+	}
+	return (all & UINT64_MAX / 255 * UNSEEN) == 0;
+}
+
+/* The bytes of each place are taken from a sample, and only if that lacks one from all values. */
 static void
 encode_ids(struct buffer *out, struct arena *arena, const struct values *values)
 {
 	const struct bytes usual = values->count > 0 ? usual_id(values) : BYTES("");
-	const size_t width = usual.size, ngroups = count_groups(values);
-	struct place *places = ARENA_ZEROS(arena, struct place, width);
+	const size_t width = usual.size, ngroups = count_groups(values), start = out->size;
+	struct place *places = ARENA_ARRAY(arena, struct place, width);
 
-	for (const struct bytes *text = values->texts; text < values->texts + values->count; text++)
-		for (size_t at = 0; text->size == width && at < width; at++)
-			places[at].table[(uint8_t)text->data[at]] = 1;
-	wire_add_varint(out, width);
-	for (size_t at = 0; at < width; at++) {
-		add_symbols(out, &places[at]);
-		places[at].plane =
-		    arena_alloc(arena, ngroups * places[at].bits + sizeof(uint64_t), 1);
-	}
-	for (size_t group = 0; group < ngroups; group++) {
-		const uint8_t *ids[GROUP];
-
-		for (size_t i = 0, code = group * GROUP; i < GROUP; i++, code++)
-			ids[i] = (const uint8_t *)(code < values->count &&
-				    values->texts[code].size == width
-				? values->texts[code].data
-				: usual.data);
+	for (size_t step = values->count / SYMBOL_SAMPLES + 1;; step = 1) {
 		for (size_t at = 0; at < width; at++) {
-			const struct place *place = &places[at];
-			uint64_t word = 0;
-
-#pragma GCC unroll 8
-			for (size_t i = GROUP; i > 0; i--)
-				word = word << place->bits | place->table[ids[i - 1][at]];
-			word = htole64(word);
-			memcpy(place->plane + group * place->bits, &word, sizeof(word));
+			memset(places[at].table, UNSEEN, sizeof(places[at].table));
+			places[at].table[(uint8_t)usual.data[at]] = 0;
 		}
+		for (size_t i = 0; i + 1 < values->count + step; i += step) {
+			const struct bytes text = values->texts[MIN(i, values->count - 1)];
+
+			for (size_t at = 0; text.size == width && at < width; at++)
+				places[at].table[(uint8_t)text.data[at]] = 0;
+		}
+		out->size = start;
+		wire_add_varint(out, width);
+		for (size_t at = 0; at < width; at++) {
+			add_symbols(out, &places[at]);
+			places[at].plane =
+			    arena_alloc(arena, ngroups * places[at].bits + sizeof(uint64_t), 1);
+		}
+		if (fill_planes(values, usual, places) || step == 1)
+			break;
 	}
 	for (size_t at = 0; at < width; at++)
 		buffer_add(out, (struct bytes){ places[at].plane, ngroups * places[at].bits });

@@ -2,27 +2,51 @@
 
 #include "base/scan.h"
 
+/* As three bytes, the first highest; and how many follow that. */
+static inline uint32_t
+spell_token(uint32_t token, uint32_t *more)
+{
+	/* Sizes mix too freely for branches. */
+	static const uint32_t biases[] = { 0, (LEAD_OF_TWO << 8) - LEAD_OF_TWO,
+		(LEAD_OF_THREE << 16) - LEAST_OF_THREE };
+
+	*more = (uint32_t)(token >= LEAD_OF_TWO) + (token >= LEAST_OF_THREE);
+	return (token + biases[*more]) << (16 - 8 * *more);
+}
+
 void
 tokens_put_all(struct token_writer *writer, const uint32_t *tokens, size_t count, uint32_t limit)
 {
-	/* By a token's size less one. Sizes mix too freely for branches. */
-	static const uint32_t biases[] = { 0, (LEAD_OF_TWO << 8) - LEAD_OF_TWO,
-		(LEAD_OF_THREE << 16) - LEAST_OF_THREE };
 	uint8_t *restrict lead = writer->lead, *restrict further = writer->further;
+	size_t i = 0;
 
-	for (size_t i = 0; i < count && limit <= LEAD_OF_TWO; i++)
-		lead[i] = (uint8_t)tokens[i];
-	for (size_t i = 0; i < count && limit > LEAD_OF_TWO; i++) {
-		const uint32_t more =
-		    (uint32_t)(tokens[i] >= LEAD_OF_TWO) + (tokens[i] >= LEAST_OF_THREE);
-		const uint32_t bytes = (tokens[i] + biases[more]) << (16 - 8 * more);
-		const uint16_t rest = htobe16((uint16_t)bytes);
+	/* Compilers vectorise a loop of fixed size. */
+	for (; i + 16 <= count && limit <= LEAD_OF_TWO; i += 16) {
+		uint8_t narrow[16];
 
-		lead[i] = (uint8_t)(bytes >> 16);
-		memcpy(further, &rest, sizeof(rest));
-		further += more;
+		for (size_t j = 0; j < 16; j++)
+			narrow[j] = (uint8_t)tokens[i + j];
+		memcpy(lead + i, narrow, sizeof(narrow));
 	}
-	*writer = (struct token_writer){ lead + count, further };
+	for (; i + 4 <= count; i += 4) {
+		uint32_t more[4], bytes[4];
+
+		/* A store whose place depends on loads can hold up all later loads. */
+#pragma GCC unroll 4
+		for (size_t j = 0; j < 4; j++)
+			bytes[j] = spell_token(tokens[i + j], &more[j]);
+#pragma GCC unroll 4
+		for (size_t j = 0; j < 4; j++) {
+			const uint16_t rest = htobe16((uint16_t)bytes[j]);
+
+			lead[i + j] = (uint8_t)(bytes[j] >> 16);
+			memcpy(further, &rest, sizeof(rest));
+			further += more[j];
+		}
+	}
+	*writer = (struct token_writer){ lead + i, further };
+	for (; i < count; i++)
+		token_put(writer, tokens[i]);
 }
 
 /* What a first byte says, as a table: token lengths mix too freely for branches. */
