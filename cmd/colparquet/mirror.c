@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/listing.h"
+#include "base/stats.h"
 #include "export.h"
 #include "input/snapshot.h"
 #include "query/drain.h"
@@ -204,6 +205,8 @@ export_store_to_tree(struct cli *cli, struct tree *tree)
 	drain_shelves(&self, 0, tree->count, true);
 	tree_settle(tree);
 	if (tree->path != NULL) {
+		/* The second pass meets them all again. */
+		stats.files = stats.rows = stats.blocks_read = stats.blocks_skipped = 0;
 		record_write(tree);
 		write_shelves(&self);
 		tree_commit(tree);
