@@ -1,5 +1,6 @@
 #include "chunk.h"
 
+#include "block/rebuild.h"
 #include "format.h"
 #include "pages.h"
 
@@ -20,29 +21,74 @@ pick(struct arena *arena, struct values values, const uint32_t *codes, uint32_t 
 	return values_take(arena, &values, codes, count);
 }
 
-/* Leaves only the values that are not missing, and the codes of their rows. Counts those. */
+/* The first code of a missing value, or the number of values. */
 static uint32_t
-drop_missing(struct arena *arena, struct values *values, uint32_t rows)
+find_missing(const struct values *values)
 {
-	uint32_t missing = 0, count = 0;
+	uint32_t code = 0;
 
-	while (missing < values->count && !value_is_missing(values, missing))
-		missing++;
-	if (missing == values->count)
-		return rows;
-	uint32_t *codes = ARENA_ARRAY(arena, uint32_t, rows);
+	while (code < values->count && !value_is_missing(values, code))
+		code++;
+	return code;
+}
+
+/* Leaves only the other distinct values, and the codes of their rows. Counts those. */
+static uint32_t
+drop_value(struct arena *arena, struct values *values, uint32_t dropped, uint32_t rows)
+{
+	const uint32_t *old_codes = values->codes;
+	uint32_t *codes = ARENA_ARRAY(arena, uint32_t, rows), count = 0;
 	uint32_t *kept = ARENA_ARRAY(arena, uint32_t, values->count);
-	for (uint32_t row = 0; row < rows; row++) {
-		const uint32_t code = values->codes[row];
 
-		codes[count] = code - (code > missing);
-		count += code != missing;
+	for (uint32_t row = 0; row < rows; row++) {
+		const uint32_t code = old_codes[row];
+
+		codes[count] = code - (code > dropped);
+		count += code != dropped;
 	}
 	for (uint32_t i = 0; i < values->count; i++)
-		kept[i] = i + (i >= missing);
+		kept[i] = i + (i >= dropped);
 	*values = pick(arena, *values, kept, values->count - 1);
 	values->codes = codes;
 	return count;
+}
+
+/* Ids and fine times come a value to a row, and a sample spares hashing them all. */
+static bool
+looks_unique(struct arena *arena, const struct values *values, uint32_t rows)
+{
+	enum { SAMPLE_ROWS = 4096 };
+	struct values sample = *values;
+
+	if (values->codes != NULL || rows < SAMPLE_ROWS)
+		return false;
+	sample.count = SAMPLE_ROWS;
+	values_make_distinct(arena, &sample, SAMPLE_ROWS);
+	return sample.count > SAMPLE_ROWS - SAMPLE_ROWS / 128 && find_missing(values) == rows;
+}
+
+/* Starts the data page, and with a dictionary ends it. Gives the list, with nothing missing. */
+static struct values
+encode_rows(struct encoder *encoder, struct chunk *chunk, struct values values, uint32_t rows)
+{
+	struct arena *arena = &encoder->arena;
+
+	if (looks_unique(arena, &values, rows)) {
+		pages_add_levels(encoder, NULL, 0, rows, 0);
+		return values;
+	}
+	values_make_distinct(arena, &values, rows);
+	const uint32_t missing = find_missing(&values), *codes = values.codes;
+	const uint32_t present =
+	    missing < values.count ? drop_value(arena, &values, missing, rows) : rows;
+	chunk->nulls = rows - present;
+	pages_add_levels(encoder, codes, missing, rows, chunk->nulls);
+	/* Where hardly a value comes twice, indexes would only add to the list. */
+	if (values.count > present - present / 4)
+		return pick(arena, values, values.codes, present);
+	pages_add_indexes(encoder, values.codes, present, values.count);
+	chunk->indexes = pages_seal(encoder, PAGE_DATA, ENCODING_DICTIONARY, rows);
+	return values;
 }
 
 /* The body has the levels if the list is the data page. */
@@ -122,20 +168,10 @@ chunk_draft(struct encoder *encoder, struct buffer *draft, struct values values,
 		.indexes.stored = BYTES(""), .least = BYTES(""), .greatest = BYTES("")
 	};
 
-	values_make_distinct(&encoder->arena, &values, rows);
-	struct values list = values;
-	const uint32_t present = drop_missing(&encoder->arena, &list, rows);
-	if (present == 0)
+	if (values_are_missing(&values))
 		return;
-	pages_add_levels(encoder, &values, rows, rows - present);
-	/* Where hardly a value comes twice, indexes would only add to the list. */
-	if (list.count > present - present / 4) {
-		list = pick(&encoder->arena, list, list.codes, present);
-	} else {
-		pages_add_indexes(encoder, list.codes, present, list.count);
-		chunk.indexes = pages_seal(encoder, PAGE_DATA, ENCODING_DICTIONARY, rows);
-	}
-	wire_add_varint(draft, rows - present);
+	const struct values list = encode_rows(encoder, &chunk, values, rows);
+	wire_add_varint(draft, chunk.nulls);
 	save_page(draft, chunk.indexes);
 	buffer_add_byte(draft, is_string);
 	if (!is_string) {
@@ -161,7 +197,7 @@ chunk_finish(struct encoder *encoder, struct bytes saved, uint32_t rows, const s
 
 	chunk.indexes = load_page(&draft);
 	if (saved.size == 0) {
-		pages_add_levels(encoder, &list, rows, rows);
+		pages_add_levels(encoder, NULL, 0, rows, rows);
 	} else if (wire_byte(&draft) == 0) {
 		buffer_add(&encoder->body, wire_string(&draft));
 		list = load_list(&encoder->arena, &draft);

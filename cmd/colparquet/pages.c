@@ -29,7 +29,7 @@ add_packed(struct buffer *body, uint32_t count, unsigned width)
 
 void
 pages_add_levels(
-    struct encoder *encoder, const struct values *values, uint32_t rows, uint32_t nulls)
+    struct encoder *encoder, const uint32_t *codes, uint32_t missing, uint32_t rows, uint32_t nulls)
 {
 	struct buffer *body = &encoder->body;
 
@@ -39,12 +39,29 @@ pages_add_levels(
 		add_run(body, rows, nulls == 0);
 	} else {
 		uint8_t *bits = add_packed(body, rows, 1);
+		unsigned byte = 0;
 
-		for (uint32_t row = 0; row < rows; row++)
-			bits[row / 8] |=
-			    (uint8_t)(!value_is_missing(values, values->codes[row]) << row % 8);
+		for (uint32_t row = rows; row-- > 0;)
+			bits[row / 8] = (uint8_t)(byte = byte << 1 | (codes[row] != missing));
 	}
 	store_u32(body->data + start - 4, (uint32_t)(body->size - start));
+}
+
+/* Inlined for each width, so that the shifts are constants. */
+__attribute__((always_inline)) static inline void
+pack_narrow(uint8_t *to, const uint32_t *indexes, uint32_t count, unsigned width)
+{
+	uint64_t word = 0;
+
+	for (; count >= 8; count -= 8, indexes += 8, to += width, word = 0) {
+#pragma GCC unroll 8
+		for (unsigned i = 0; i < 8; i++)
+			word |= (uint64_t)indexes[i] << i * width;
+		memcpy(to, &(uint64_t){ htole64(word) }, width);
+	}
+	for (unsigned i = 0; i < count; i++)
+		word |= (uint64_t)indexes[i] << i * width;
+	memcpy(to, &(uint64_t){ htole64(word) }, width);
 }
 
 void
@@ -62,19 +79,17 @@ pages_add_indexes(
 		return;
 	}
 	uint8_t *to = add_packed(&encoder->body, count, width);
-	if (width >= 8) {
+	if (width == 1)
+		pack_narrow(to, indexes, count, 1);
+	else if (width == 2)
+		pack_narrow(to, indexes, count, 2);
+	else if (width == 4)
+		pack_narrow(to, indexes, count, 4);
+	else if (width == 8)
+		pack_narrow(to, indexes, count, 8);
+	else
 		for (uint32_t i = 0; i < count; i++, to += width / 8)
 			store_u32(to, indexes[i]);
-		return;
-	}
-	for (uint32_t first = 0; first < count; first += 8, to += width) {
-		const uint32_t end = MIN(8, count - first);
-		uint32_t word = 0;
-
-		for (uint32_t i = 0; i < end; i++)
-			word |= indexes[first + i] << i * width;
-		store_u32(to, word);
-	}
 }
 
 /* Readers insist on UTF-8, so a byte that is none stays \xHH, as in JSON output. */
@@ -108,6 +123,15 @@ shorten_bound(struct arena *arena, struct bytes *bound, bool is_upper)
 	return size > 0;
 }
 
+/* Most are told apart by their first word, with no call. */
+static inline bool
+precedes(struct bytes a, struct bytes b)
+{
+	if (MIN(a.size, b.size) >= 8 && load_u64(a.data) != load_u64(b.data))
+		return __builtin_bswap64(load_u64(a.data)) < __builtin_bswap64(load_u64(b.data));
+	return bytes_compare(a, b) < 0;
+}
+
 static void
 add_strings(struct encoder *encoder, const struct values *list, struct chunk *chunk)
 {
@@ -123,9 +147,9 @@ add_strings(struct encoder *encoder, const struct values *list, struct chunk *ch
 		const struct bytes string = bytes_between(to + 4, end);
 
 		store_u32(to, (uint32_t)string.size);
-		if (i == 0 || bytes_compare(string, least) < 0)
+		if (i == 0 || precedes(string, least))
 			least = string;
-		if (bytes_compare(string, greatest) > 0)
+		if (i == 0 || precedes(greatest, string))
 			greatest = string;
 		to = end;
 	}

@@ -4,8 +4,9 @@
 
 #include "chunk.h"
 
-/* The definition levels of a data page. */
-void pages_add_levels(struct encoder *, const struct values *, uint32_t rows, uint32_t nulls);
+/* The definition levels of a data page. The codes count only if some rows are null and some not. */
+void pages_add_levels(
+    struct encoder *, const uint32_t *codes, uint32_t missing, uint32_t rows, uint32_t nulls);
 void pages_add_indexes(
     struct encoder *, const uint32_t *, uint32_t count, uint32_t dictionary_size);
 /* A list with nothing missing, in the plain encoding of the field's type. Sets the bounds. */

@@ -53,9 +53,10 @@ rewritten() {
 
 @test "indexes of every width come back" {
 	awk 'BEGIN { for (i = 0; i < 90000; i++) print "v" i % 66000 }' >wide.tsv
+	seq 5000 | sed 's/.*/&\tid&/' >unique.tsv
 	awk -v OFS='\t' 'BEGIN { for (i = 0; i < 1001; i++)
 		print 7, i % 2, i % 3, i % 16, i % 17, i % 256, i % 257, i }' >narrow.tsv
-	for name in wide narrow; do
+	for name in wide unique narrow; do
 		colparquet -o $name.parquet $name.tsv
 		show $name.parquet | sed 1d | cmp - $name.tsv
 	done
