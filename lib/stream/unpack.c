@@ -18,7 +18,7 @@ name_of_other_format(struct bytes start)
 		{ BYTES("PK\x03\x04"), "a zip archive; pipe it in through unzip -p" },
 		{ BYTES("\x04\x22\x4d\x18"), "lz4; pipe it in through lz4cat" },
 		{ BYTES("7z\xbc\xaf"), "a 7z archive; pipe it in through 7z x -so" },
-		{ BYTES("PAR1\x15"), "Parquet" },
+		{ BYTES("PAR1\x15"), "Parquet; pipe it in through colparquet --read" },
 	};
 	const char *text = start.data;
 

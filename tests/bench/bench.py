@@ -40,6 +40,7 @@ SECTIONS = (
     "foreign",
     "ways",
     "dashboard",
+    "parquet",
     "spill",
     "awk",
 )
