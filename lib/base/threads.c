@@ -26,6 +26,7 @@ struct run {
 
 static unsigned thread_limit = 1;
 static _Thread_local struct run *current_run;
+static _Thread_local bool is_alone;
 
 unsigned
 threads_allowed(void)
@@ -49,6 +50,12 @@ unsigned
 threads_count(void)
 {
 	return thread_limit;
+}
+
+void
+threads_stay_alone(bool alone)
+{
+	is_alone = alone;
 }
 
 bool
@@ -183,7 +190,7 @@ run_on(unsigned nthreads, const struct pipeline *pipeline, struct error *error)
 bool
 pipeline_run(const struct pipeline *pipeline, struct error *error)
 {
-	return run_on(thread_limit, pipeline, error);
+	return run_on(is_alone ? 1 : thread_limit, pipeline, error);
 }
 
 struct tasks {

@@ -68,6 +68,8 @@ unsigned threads_allowed(void);
 /* How many a pipeline may use; 1 until set. */
 void threads_set(unsigned count);
 unsigned threads_count(void);
+/* While it is set, the pipelines that this thread runs get no others. */
+void threads_stay_alone(bool);
 
 enum flow {
 	FLOW_FAILED, /* the error says why */

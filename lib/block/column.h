@@ -34,6 +34,7 @@ enum column_form { FORM_TEXT = 0, FORM_NUMBER = 1, FORM_TIME = 2, FORM_COUNT };
 struct summary {
 	enum column_form form; /* FORM_TEXT if nothing is; else all values are such, or missing */
 	bool has_missing;
+	bool is_tight; /* until rows are dropped, some have the least and the greatest */
 	struct decimal least, greatest;
 };
 

@@ -2,6 +2,7 @@
 #include "cli/first_pass.h"
 #include "cli/names.h"
 #include "cli/ordering.h"
+#include "cli/scout.h"
 
 /* So that -s and --per take sum:bytes and hour(time) as well as sum_bytes and hour. */
 static const char *
@@ -132,7 +133,8 @@ cli_ask(struct cli *cli, const struct question *question, struct step last)
 
 	cli_prepare_groups(cli, question->groups.aggregates);
 	source_add_step(cli->input, last);
-	struct source *answer = question_answer(question, cli->input, &error);
+	struct source *answer =
+	    question_answer(question, cli->input, scout_slices(cli, question), &error);
 	cli_insist(answer != NULL, &error);
 	return answer;
 }

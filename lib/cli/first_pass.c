@@ -1,7 +1,7 @@
 #include "cli/first_pass.h"
 
-#include "base/listing.h"
 #include "base/stats.h"
+#include "cli/scout.h"
 #include "query/shortlist.h"
 
 enum { LONGEST_SHORTLIST = 10000 };
@@ -10,17 +10,6 @@ static void
 note_name(void *names, const char *name, struct excerpt place)
 {
 	dict_intern(names, bytes_of(name));
-}
-
-static bool
-can_read_twice(const struct cli *cli)
-{
-	for (size_t i = 0; i < cli->ninputs; i++)
-		if (strcmp(cli->inputs[i], "-") == 0 ||
-		    !(path_is_file(cli->inputs[i]) || path_is_directory(cli->inputs[i])))
-			return false;
-	/* Parsing text again costs more than it saves. */
-	return !cli->input->is_text;
 }
 
 /* A value that is no number must be refused in whichever group it is. */
@@ -69,7 +58,7 @@ first_pass(struct cli *cli, const struct question *whole)
 
 	if (question.limit > LONGEST_SHORTLIST || cli->keys.count == 0 ||
 	    question.groups.with_other || question.filled != NO_KEY ||
-	    question.groups.per != NO_KEY || !can_read_twice(cli))
+	    question.groups.per != NO_KEY || !scout_may_reread(cli))
 		return step;
 	for (size_t i = 0; i < question.norder; i++)
 		expr_visit_columns(question.order[i].expr, note_name, &used);

@@ -1,6 +1,7 @@
 /* Programs that pass rows on. */
 #include "cli/names.h"
 #include "cli/ordering.h"
+#include "cli/scout.h"
 #include "query/drain.h"
 
 void
@@ -79,8 +80,8 @@ drop_hidden(void *context, struct block *block, struct error *error)
 	return FLOW_ON;
 }
 
-void
-cli_take_rows(struct cli *cli, struct source *input)
+static void
+request_rows(struct cli *cli, struct source *input)
 {
 	struct request *request = &cli->request;
 
@@ -95,9 +96,21 @@ cli_take_rows(struct cli *cli, struct source *input)
 	request->hidden =
 	    cli->columns.count == 0 && (cli->writes_stream || cli->program->output == WRITES_LOG);
 	request->large_blocks = cli->writes_stream;
+}
+
+static void
+prepare_rows(struct cli *cli)
+{
 	cli_prepare_input(cli);
-	if (!request->hidden)
-		source_add_step(input, (struct step){ .run = drop_hidden });
+	if (!cli->request.hidden)
+		source_add_step(cli->input, (struct step){ .run = drop_hidden });
+}
+
+void
+cli_take_rows(struct cli *cli, struct source *input)
+{
+	request_rows(cli, input);
+	prepare_rows(cli);
 }
 
 /* A whole line can be tested and sorted by, but beside its fields it would print twice. */
@@ -148,6 +161,9 @@ cli_write_rows(struct cli *cli, struct sink *sink)
 int
 cli_pass_rows(struct cli *cli)
 {
-	cli_take_rows(cli, cli_open(cli));
+	request_rows(cli, cli_open(cli));
+	const struct step after_bound = scout_bound(cli);
+	prepare_rows(cli);
+	source_add_step(cli->input, after_bound);
 	return cli_write_rows(cli, NULL);
 }

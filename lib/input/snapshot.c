@@ -13,7 +13,8 @@ may_match(const struct snapshot *self, struct time_range range, bool has_missing
 	struct column *time = block_find(self->outline, "time");
 
 	if (time != NULL)
-		time->summary = (struct summary){ FORM_TIME, has_missing, { range.least, 0 },
+		time->summary = (struct summary){ FORM_TIME, has_missing,
+			.least = { range.least, 0 },
 			{ (int128)(range.greatest + 1) * nanoseconds - 1, INSTANT_MOST_DIGITS } };
 	return self->request->may_match(self->request->test, self->outline);
 }

@@ -10,6 +10,8 @@
 /* The text that one block is cut from, when the block is to be stored. */
 enum { LARGE_BLOCK_BYTES = 48 << 20 };
 
+#define INPUT_CHANGED "the input changed while it was being read; try again"
+
 /* What is wanted of the inputs. It outlasts them, and may grow until the first block is taken. */
 struct request {
 	struct dict names; /* of the columns; borrowed, and NUL-terminated */

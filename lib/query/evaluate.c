@@ -218,11 +218,6 @@ expr_filter(const struct expr *expr, struct block *block, struct error *error)
 	if (!expr_check_types(expr, block, error) || !test(expr, &view, &flags))
 		return false;
 	block->nasides = 0;
-	if (!flags_has(&flags, false))
-		return true;
-	if (!flags_has(&flags, true))
-		flags = flags_new(view.arena, 0, NULL);
-	flags_spread(view.arena, &flags, view.rows);
-	block_select(block, flags_rows(view.arena, &flags, true), flags_count(&flags, true));
+	flags_select(block, flags);
 	return true;
 }

@@ -110,6 +110,13 @@ expr_is_time_bucket(const struct expr *expr)
 	return expr->bucketing.width > 0;
 }
 
+bool
+expr_is_short_bucket(const struct expr *expr)
+{
+	return expr->bucketing.unit == BUCKET_MILLISECONDS ||
+	    (expr->bucketing.unit == BUCKET_SECONDS && expr->bucketing.width < 60);
+}
+
 struct decimal
 expr_next_bucket(const struct expr *expr, struct decimal start)
 {

@@ -36,6 +36,8 @@ struct expr *expr_parse_condition(struct excerpt, const struct scope *, struct e
 /* For --since (time >= when) or --until (time < when). when may also be relative, as -2h. */
 struct expr *expr_parse_time_bound(
     const char *when, bool until, const struct scope *, struct error *);
+/* That a column is at least, or else at most, a number or an instant. The text is borrowed. */
+struct expr *expr_bound(const char *column, const char *value, bool is_least);
 /* The column of exactly this name. */
 struct expr *expr_column(const char *name);
 /* Takes over both. Either may be null. */
@@ -59,9 +61,15 @@ struct column *expr_evaluate(const struct expr *, struct block *, struct error *
 MUST_USE bool expr_filter(const struct expr *, struct block *, struct error *);
 /* False only if the summaries prove that no row meets it. Loads nothing. */
 bool expr_may_match(const struct expr *, const struct block *);
+/* True only if they prove that every row does. */
+bool expr_must_match(const struct expr *, const struct block *);
+/* What they say of a value. */
+struct summary expr_summarize(const struct expr *, const struct block *);
 
 /* True if its outermost function is one of second to year, or bucket. */
 bool expr_is_time_bucket(const struct expr *);
+/* For such an expression: whether a minute has several buckets. */
+bool expr_is_short_bucket(const struct expr *);
 /* For such an expression, the first instant of the bucket after the one that holds start. */
 struct decimal expr_next_bucket(const struct expr *, struct decimal start);
 struct decimal expr_bucket_start(const struct expr *, struct decimal instant);

@@ -2,7 +2,7 @@
 #ifndef LOGCOL_QUERY_FLAGS_H
 #define LOGCOL_QUERY_FLAGS_H
 
-#include "block/column.h"
+#include "block/block.h"
 
 /* The answers are its own, and are changed in place. */
 struct flags {
@@ -23,5 +23,7 @@ void flags_combine(struct arena *, struct flags *, struct flags other, bool eith
 /* Both need an answer for each row. */
 uint32_t flags_count(const struct flags *, bool answer);
 const uint32_t *flags_rows(struct arena *, const struct flags *, bool answer);
+/* Keeps the rows whose answer is true. */
+void flags_select(struct block *, struct flags);
 
 #endif

@@ -260,6 +260,18 @@ expr_parse_condition(struct excerpt text, const struct scope *scope, struct erro
 }
 
 struct expr *
+expr_bound(const char *column, const char *value, bool is_least)
+{
+	struct expr *bound = expr_new(EXPR_LITERAL, excerpt_of(value));
+	struct expr *test = expr_new(EXPR_COMPARE, bound->place);
+
+	bound->literal =
+	    literal_read(&bound->arena, bytes_of(value), LITERAL_BARE, &(struct clock){ 0 });
+	test->relation = ORDER_EQUAL | (is_least ? ORDER_GREATER : ORDER_LESS);
+	return expr_adopt(expr_adopt(test, expr_column(column)), bound);
+}
+
+struct expr *
 expr_parse_time_bound(const char *when, bool until, const struct scope *scope, struct error *error)
 {
 	struct clock clock = { .zone = scope->zone };

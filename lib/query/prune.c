@@ -45,8 +45,8 @@ expr_check_types(const struct expr *expr, const struct block *block, struct erro
 	}
 }
 
-static struct summary
-summarize(const struct expr *expr, const struct block *block)
+struct summary
+expr_summarize(const struct expr *expr, const struct block *block)
 {
 	const struct summary unknown = { 0 };
 
@@ -57,13 +57,13 @@ summarize(const struct expr *expr, const struct block *block)
 	}
 	if (expr->kind != EXPR_CALL)
 		return unknown;
-	return function_summarize(expr, summarize(expr->operands[0], block));
+	return function_summarize(expr, expr_summarize(expr->operands[0], block));
 }
 
 static enum verdict
 test_verdict(const struct expr *test, const struct block *block)
 {
-	const struct summary summary = summarize(test->operands[0], block);
+	const struct summary summary = expr_summarize(test->operands[0], block);
 	const enum column_type type = expr_type(test->operands[0], block);
 
 	if (summary.form == FORM_TEXT)
@@ -112,4 +112,10 @@ expr_may_match(const struct expr *expr, const struct block *block)
 	/* A block that shows the expression to be wrong is kept, so that the error is seen. */
 	return !expr_check_types(expr, block, &ignored) ||
 	    expr_verdict(expr, block) != VERDICT_NO_ROW;
+}
+
+bool
+expr_must_match(const struct expr *expr, const struct block *block)
+{
+	return expr_verdict(expr, block) == VERDICT_EVERY_ROW;
 }

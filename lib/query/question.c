@@ -10,6 +10,7 @@ struct answering {
 	size_t nexprs;
 	struct expr **exprs;
 	struct order_key *keys[2];
+	struct ordering *ordering;
 	struct terms columns; /* of the answer, without IS_OTHER */
 };
 
@@ -124,35 +125,104 @@ add_others(
 	return good ? ordering_source(both) : NULL;
 }
 
+/* Gives the answer if all was good, and otherwise frees it. */
+static struct source *
+end_answering(struct answering *self, struct source *answer, bool good)
+{
+	/* Once an ordering has its rows, it no longer looks at its keys. */
+	for (size_t i = 0; i < self->nexprs; i++)
+		expr_free(self->exprs[i]);
+	free(self->exprs);
+	free(self->keys[0]);
+	free(self->keys[1]);
+	terms_free(&self->columns);
+	if (!good)
+		source_free(answer);
+	return good ? answer : NULL;
+}
+
+static bool
+order_groups(const struct answering *self, struct grouping *groups, struct error *error)
+{
+	return pour(grouping_answers(groups), step_filter(self->question->having),
+	    ordering_sink(self->ordering), error);
+}
+
 struct source *
 question_conclude(const struct question *question, struct grouping *groups, struct error *error)
 {
 	struct answering self = { .question = question };
-	struct ordering *ordering = ordering_new(make_order(&self, false));
-	struct source *answer = ordering_source(ordering);
 
-	if ((question->filled != NO_KEY && !question_fill(question, groups, error)) ||
-	    !pour(grouping_answers(groups), step_filter(question->having), ordering_sink(ordering),
-		error)) {
-		source_free(answer);
-		answer = NULL;
-	} else if (question->groups.with_other) {
+	self.ordering = ordering_new(make_order(&self, false));
+	struct source *answer = ordering_source(self.ordering);
+	const bool good = (question->filled == NO_KEY || question_fill(question, groups, error)) &&
+	    order_groups(&self, groups, error);
+	if (good && question->groups.with_other)
 		answer = add_others(&self, groups, answer, error);
-	}
 	grouping_free(groups);
-	/* Once an ordering has its rows, it no longer looks at its keys. */
-	for (size_t i = 0; i < self.nexprs; i++)
-		expr_free(self.exprs[i]);
-	free(self.exprs);
-	free(self.keys[0]);
-	free(self.keys[1]);
-	terms_free(&self.columns);
-	return answer;
+	return end_answering(&self, answer, good);
+}
+
+struct slices *
+question_slices(const struct question *question)
+{
+	const struct group_plan *plan = &question->groups;
+	bool spans_groups = plan->with_other, is_large = plan->keys->count > 1;
+
+	for (size_t i = 0; i < plan->aggregates->count; i++) {
+		spans_groups |= plan->aggregates->list[i].kind->needs_totals;
+		is_large |= plan->aggregates->list[i].kind->fold != NULL;
+	}
+	for (size_t key = 0; key < plan->keys->count && question->filled == NO_KEY; key++) {
+		const struct expr *expr = plan->keys->list[key].expr;
+
+		if (expr_is_time_bucket(expr) && (!spans_groups || key == plan->per) &&
+		    (is_large || expr_is_short_bucket(expr)))
+			return slices_new(*plan, key);
+	}
+	return NULL;
+}
+
+static bool
+finish_slice(void *context, struct grouping *groups, struct error *error)
+{
+	const struct answering *self = context;
+
+	if (self->question->groups.with_other) {
+		struct source *answer = question_conclude(self->question, groups, error);
+
+		return answer != NULL &&
+		    pour(answer, (struct step){ 0 }, ordering_sink(self->ordering), error);
+	}
+	const bool good = order_groups(self, groups, error);
+	grouping_free(groups);
+	return good;
+}
+
+static struct source *
+answer_by_slices(const struct question *question, struct source *input, struct slices *slices,
+    struct error *error)
+{
+	struct answering self = { .question = question };
+	struct order order = make_order(&self, false);
+
+	/* Each slice then comes as a whole answer, and only the buckets are left to put in order.
+	 */
+	if (question->groups.with_other)
+		order = (struct order){ 1, order.keys, .limit = NO_LIMIT, .has_ties = true,
+			.memory = order.memory / 2 };
+	self.ordering = ordering_new(order);
+	const bool good = drain(input, slices_sink(slices, finish_slice, &self), error);
+	slices_free(slices);
+	return end_answering(&self, ordering_source(self.ordering), good);
 }
 
 struct source *
-question_answer(const struct question *question, struct source *input, struct error *error)
+question_answer(const struct question *question, struct source *input, struct slices *slices,
+    struct error *error)
 {
+	if (slices != NULL)
+		return answer_by_slices(question, input, slices, error);
 	struct grouping *groups = grouping_new(question->groups, NULL);
 
 	if (drain(input, grouping_rows_sink(groups), error))

@@ -2,8 +2,8 @@
 #ifndef LOGCOL_QUERY_QUESTION_H
 #define LOGCOL_QUERY_QUESTION_H
 
-#include "query/group.h"
 #include "query/order.h"
+#include "query/slices.h"
 
 /* Borrows all. having and order name the answer's columns. */
 struct question {
@@ -18,8 +18,11 @@ struct question {
 	struct decimal since, until;
 };
 
-/* Reads all of the input, and gives the answer. Null on error. */
-struct source *question_answer(const struct question *, struct source *input, struct error *);
+/* Null unless it may have many groups, and each bucket of time can be answered by itself. */
+struct slices *question_slices(const struct question *);
+/* Reads all of the input, and gives the answer; null on error. Frees any slices, which are cut. */
+struct source *question_answer(
+    const struct question *, struct source *input, struct slices *, struct error *);
 /* The same for a grouping of the question's plan that has had its rows. Frees the grouping. */
 struct source *question_conclude(const struct question *, struct grouping *, struct error *);
 

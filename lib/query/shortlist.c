@@ -45,10 +45,7 @@ keep_listed(void *context, struct block *block, struct error *error)
 		for (uint32_t code = 0; code < listed.count; code++)
 			listed.set[code] =
 			    dict_find(&self->values[key], texts[code]) != DICT_ABSENT;
-		if (!flags_has(&listed, false))
-			continue;
-		flags_spread(arena, &listed, block->rows);
-		block_select(block, flags_rows(arena, &listed, true), flags_count(&listed, true));
+		flags_select(block, listed);
 	}
 	return FLOW_ON;
 }

@@ -1,7 +1,7 @@
 #include "stream/codes.h"
 
 #include "base/scan.h"
-#include "stream/marks.h"
+#include "stream/sparse.h"
 #include "stream/tokens.h"
 
 enum { TOKEN_NEW = 0, TOKEN_LATEST = 1, TOKEN_EARLIER = 2, TOKEN_FIRST_CODE = 3 };
@@ -109,28 +109,28 @@ codes_encode(struct buffer *out, enum codes_encoding encoding, const struct valu
     const struct values *parent, uint32_t rows, struct bytes pieces[CODES_PIECES])
 {
 	size_t count = encoding != CODES_NONE ? rows : 0;
-	uint32_t *room = memory_resize(NULL, 2 * (1 + count + MARKS_SPARE_ITEMS), sizeof(*room));
+	uint32_t *room = memory_resize(NULL, 2 * (1 + count + SPARSE_SPARE_ITEMS), sizeof(*room));
 	uint32_t *tokens = room + 1, usual = TOKEN_LATEST;
 	const size_t start = out->size;
-	uint8_t *marks = (uint8_t *)buffer_reserve(out, 1 + marks_size(count)) + 1;
+	uint8_t *marks = (uint8_t *)buffer_reserve(out, 1 + sparse_size(count)) + 1;
 
 	if (encoding == CODES_PLAIN || encoding == CODES_NONE) {
 		make_plain(values->codes, count, tokens);
 		if ((usual = usual_token(tokens, count)) != TOKEN_NEW)
-			count = marks_compact(tokens, rows, usual, marks);
+			count = sparse_compact(tokens, rows, usual, marks);
 	} else {
 		find_misses(values->codes, parent, rows, tokens);
-		count = marks_compact(tokens, rows, 0, marks);
+		count = sparse_compact(tokens, rows, 0, marks);
 		make_guessed(values->codes, parent, marks, rows, tokens);
 		if (!is_worth_marking(rows - count, rows)) {
-			tokens += rows + MARKS_SPARE_ITEMS;
-			marks_expand(room + 1, marks, count = rows, usual, tokens);
+			tokens += rows + SPARSE_SPARE_ITEMS;
+			sparse_expand(room + 1, marks, count = rows, usual, tokens);
 			usual = TOKEN_NEW;
 		}
 	}
 	if (usual != TOKEN_NEW) {
 		marks[-1] = (uint8_t)usual;
-		out->size += 1 + marks_size(rows);
+		out->size += 1 + sparse_size(rows);
 	}
 	struct token_writer writer = tokens_begin(out, count, 2);
 	pieces[CODES_MARKS] = bytes_between(out->data + start, (char *)writer.lead);
@@ -254,7 +254,7 @@ follow_parent(const struct stored_codes *stored, const uint8_t *marks, uint32_t 
 	for (size_t row = 0; nwords == 0 && row < rows; row++)
 		codes[row] = follow_guess(&guesses[parent_codes[row]], codes[row]);
 	if (nwords > 0)
-		memcpy(words, marks, marks_size(rows));
+		memcpy(words, marks, sparse_size(rows));
 	for (size_t i = 0; nwords > 0 && i < stored->nwanted; i++)
 		((uint8_t *)words)[stored->wanted[i] / 8] |= (uint8_t)(1 << stored->wanted[i] % 8);
 	for (size_t i = 0; i < nwords; i++) {
@@ -272,7 +272,7 @@ follow_parent(const struct stored_codes *stored, const uint8_t *marks, uint32_t 
 static bool
 is_new_in_time(uint32_t code, const uint32_t *kept, const uint8_t *marks, size_t rows)
 {
-	for (size_t row = 0; row < rows && marks_has(marks, row); row++)
+	for (size_t row = 0; row < rows && sparse_has(marks, row); row++)
 		if (kept[row] == code)
 			return true;
 	return false;
@@ -287,22 +287,22 @@ decode_marked(const struct stored_codes *stored, uint32_t nvalues, uint32_t *cod
 	const bool is_guessed = stored->encoding != CODES_PLAIN;
 	const uint32_t usual = marks[-1];
 
-	if (pieces[CODES_MARKS].size != 1 + marks_size(rows) || marks_count(marks, rows) != count ||
-	    marks[(rows - 1) / 8] >> (rows - 1) % 8 > 1)
+	if (pieces[CODES_MARKS].size != 1 + sparse_size(rows) ||
+	    sparse_count(marks, rows) != count || marks[(rows - 1) / 8] >> (rows - 1) % 8 > 1)
 		return false;
-	uint32_t *room = memory_resize(NULL, 1 + count + MARKS_SPARE_ITEMS, sizeof(*room));
+	uint32_t *room = memory_resize(NULL, 1 + count + SPARSE_SPARE_ITEMS, sizeof(*room));
 	uint32_t *kept = room + 1;
 	const bool good = tokens_read_narrow(pieces[CODES_LEADS], pieces[CODES_FURTHER], kept) &&
 	    resolve(kept, count, is_guessed, nvalues) &&
-	    (is_guessed ? usual == TOKEN_LATEST && !marks_has(marks, 0)
+	    (is_guessed ? usual == TOKEN_LATEST && !sparse_has(marks, 0)
 			: is_new_in_time(usual - 1, kept, marks, rows));
 
 	kept[-1] = 0;
 	if (good && stored->encoding == CODES_RECENT) {
 		follow_recent(kept, count);
-		marks_repeat(kept, marks, rows, codes);
+		sparse_repeat(kept, marks, rows, codes);
 	} else if (good) {
-		marks_expand(kept, marks, rows, is_guessed ? RESOLVED_LATEST : usual - 1, codes);
+		sparse_expand(kept, marks, rows, is_guessed ? RESOLVED_LATEST : usual - 1, codes);
 	}
 	if (good && stored->encoding == CODES_PREDICTED)
 		follow_parent(stored, marks, codes);
@@ -340,7 +340,7 @@ codes_decode(struct arena *arena, struct stored_codes *stored, struct values *va
 		    values->count == 1 ? ARENA_ZEROS(arena, uint32_t, stored->rows) : NULL;
 		return values->count == 1 || values->count == stored->rows;
 	}
-	uint32_t *codes = ARENA_ARRAY(arena, uint32_t, (size_t)stored->rows + MARKS_SPARE_ITEMS);
+	uint32_t *codes = ARENA_ARRAY(arena, uint32_t, (size_t)stored->rows + SPARSE_SPARE_ITEMS);
 	values->codes = codes;
 	return values->count > 0 &&
 	    (has_marks ? decode_marked : decode_unmarked)(stored, values->count, codes);

@@ -211,6 +211,7 @@ read_columns(
 		stored->columns[i].stored = stored;
 		column->encoded = &stored->columns[i];
 		column->decode = load_packed;
+		column->summary.is_tight = column->summary.form != FORM_TEXT;
 		column->decode_counts =
 		    layout->counts.size > 0 && directory_uses_summaries() ? load_counts : NULL;
 	}

@@ -57,8 +57,7 @@ load helpers
 	seq 30000 | colpaste -t busy.gz - | awk -F '\t' '$7 >= 500 { print $NF }' >places
 	seq 30000 | colpaste -o numbered.gz busy.gz -
 	colcat -w 'status >= 500' numbered.gz | awk '{ print $NF }' | cmp - places
-	run -1 colsum -c url -w 'status >= 500' busy.gz
-	has "row $(head -n 1 places): " <<<"$output"
+	refuses 1 "row $(head -n 1 places): " colsum -c url -w 'status >= 500' busy.gz
 	colinfo --check busy.gz >/dev/null
 }
 

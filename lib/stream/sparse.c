@@ -1,4 +1,4 @@
-#include "stream/marks.h"
+#include "stream/sparse.h"
 
 #include "base/scan.h"
 
@@ -12,11 +12,13 @@ spread(uint8_t marks)
 }
 
 size_t
-marks_count(const uint8_t *marks, size_t rows)
+sparse_count(const uint8_t *marks, size_t rows)
 {
-	size_t count = 0;
+	size_t count = 0, i = 0;
 
-	for (size_t i = 0; i < marks_size(rows); i++)
+	for (; i + 8 <= sparse_size(rows); i += 8)
+		count += (size_t)__builtin_popcountll(load_u64(marks + i));
+	for (; i < sparse_size(rows); i++)
 		count += spread(marks[i]) * ONES >> 56;
 	return count;
 }
@@ -42,8 +44,8 @@ deal_singly(
 {
 	kept--;
 	for (size_t row = 0; row < rows; row++) {
-		kept += marks_has(marks, row);
-		items[row] = usual == NULL || marks_has(marks, row) ? *kept : *usual;
+		kept += sparse_has(marks, row);
+		items[row] = usual == NULL || sparse_has(marks, row) ? *kept : *usual;
 	}
 }
 
@@ -105,20 +107,20 @@ deal_by_eights(
 #endif
 
 size_t
-marks_compact(uint32_t *items, size_t rows, uint32_t usual, uint8_t *marks)
+sparse_compact(uint32_t *items, size_t rows, uint32_t usual, uint8_t *marks)
 {
 	return BEST(compact)(items, rows, usual, marks);
 }
 
 void
-marks_expand(
+sparse_expand(
     const uint32_t *kept, const uint8_t *marks, size_t rows, uint32_t usual, uint32_t *items)
 {
 	BEST(deal)(kept, marks, rows, &usual, items);
 }
 
 void
-marks_repeat(const uint32_t *kept, const uint8_t *marks, size_t rows, uint32_t *items)
+sparse_repeat(const uint32_t *kept, const uint8_t *marks, size_t rows, uint32_t *items)
 {
 	BEST(deal)(kept, marks, rows, NULL, items);
 }

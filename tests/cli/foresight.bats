@@ -1,0 +1,71 @@
+#!/usr/bin/env bats
+# What is worked out from all the blocks' summaries, before any row is read, changes no answer.
+# shellcheck disable=SC2016 # The dollars are awk's.
+
+load helpers
+
+# 80 blocks of 25 rows, in which some rows come late.
+make_blocks() {
+	make_sample
+	awk 'NR % 37 == 0 { late = $0; next } { print } NR % 37 == 30 && late { print late; late = "" }
+	    END { if (late) print late }' access.log | split -l 25 --filter=logsplit >blocks.gz
+	logstore add --by hour store access.log
+}
+
+@test "groups that are finished a stretch of time at a time" {
+	fixture blocks
+	local input threads
+	for input in blocks.gz store; do
+		for threads in -j1 -j3; do
+			colgroup $threads -k 'hour(time),status' -a count,sum:bytes,distinct:ip $input |
+				cmp - <(facts '{ key = substr(time, 1, 13) ":00:00Z" OFS status
+					n[key]++; sum[key] += bytes; ips[key] += !seen[key, ip]++ }
+					END { for (key in n) print key, n[key], sum[key], ips[key] }' | sort)
+			colcount $threads -k 'method,day(time)' -w 'status >= 500' -n 3 $input |
+				cmp - <(facts 'status >= 500 { print method, substr(time, 1, 10) "T00:00:00Z" }' |
+					tally | head -n 3)
+		done
+	done
+}
+
+@test "such groups are those of one pass, whatever is asked of them" {
+	fixture blocks
+	local options input
+	cat blocks.gz blocks.gz >twice.gz
+	tac access.log | split -l 25 --filter=logsplit >backwards.gz
+	while read -ra options; do
+		for input in blocks.gz twice.gz backwards.gz; do
+			colgroup -j2 "${options[@]}" $input | cmp - <(colgroup "${options[@]}" <$input)
+		done
+	done <<-'END'
+		-k hour(time),url -a count,pct,p90:bytes -s -count -n 2 --per hour --other
+		-k day(time),ip -a pct,max:time --tz Asia/Kolkata --having pct>0.1
+		-k status,bucket(time,7h) -a mean:bytes,approx:url -s -mean_bytes -n 2 --per status
+		-k second(time) -a count -s -count -n 5 --since 2024-03-03 --json
+		-k hour(time),status -a count -w status==1 -H
+		-k hour(time),url -a p50:bytes --memory 1M
+	END
+}
+
+@test "the first few rows by a number or a time need few blocks" {
+	fixture blocks
+	colcat -c bytes -s -bytes -n 5 blocks.gz | cmp - <(cut -f6 facts.tsv | sort -rn | head -n 5)
+	colcat -c bytes -s bytes -n 5 blocks.gz | cmp - <(cut -f6 facts.tsv | sort -n | head -n 5)
+	colcat -c time -s -time -n 3 --until 2024-03-07 blocks.gz |
+		cmp - <(facts 'time < "2024-03-07" { print time }' | sort -r | head -n 3)
+	colcat -c bytes -s -bytes -n 5 -w 'status >= 500' blocks.gz |
+		cmp - <(facts 'status >= 500 { print bytes }' | sort -rn | head -n 5)
+	figure blocks_read colcat -s -time -n 3 blocks.gz | is 3
+}
+
+@test "missing values and text keep their places among the first few" {
+	local block
+	for block in 1 2 3 4 5; do
+		printf '%s\tx\n' $block "1$block" | colcat -z
+	done >numbers.gz
+	{ cat numbers.gz && printf '\tx\n7\tx\n' | colcat -z; } >missing.gz
+	{ cat numbers.gz && printf 'a\tx\n7\tx\n' | colcat -z; } >text.gz
+	colcat -c 1 -s 1 -n 2 missing.gz | is '' 1
+	colcat -c 1 -s -1 -n 2 missing.gz | is 15 14
+	colcat -c 1 -s -1 -n 2 text.gz | is a 15
+}
