@@ -140,6 +140,8 @@ install: all
 	install -m 755 $(BINARIES) '$(DESTDIR)$(PREFIX)/bin'
 	for page in $(PAGES); do \
 	    install -D -m 644 $$page $(SHARE)/man/man$${page##*.}/$${page#man/} || exit; done
+	install -D -m 644 -t $(SHARE)/logcol/examples man/examples/*.*
+	install -m 755 man/examples/partial-by-ssh $(SHARE)/logcol/examples
 	install -m 755 completions/candidates $(SHARE)/logcol
 	install -m 644 completions/logcol.* $(SHARE)/logcol
 	sed -i 's/@PROGRAMS@/$(PROGRAMS)/' $(SHARE)/logcol/logcol.*

@@ -41,6 +41,7 @@ SECTIONS = (
     "ways",
     "dashboard",
     "parquet",
+    "rollups",
     "spill",
     "awk",
 )

@@ -5,6 +5,7 @@ make_examples() {
 	loggen -n 5000 --start 2026-10-19T00:00:00Z -f timed >timed.tsv
 	gzip -k access.log
 	printf '%s\n' / /favicon.ico >pages.txt
+	cp "$ROOT/man/examples/rollups.mk" .
 	logsplit -o access.col.gz access.log
 	logsplit -d cols access.log
 	"$ROOT/tests/cli/write_mmdb.py"

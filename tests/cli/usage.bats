@@ -68,6 +68,7 @@ load helpers
 		grep -qw "$program" "staging area/opt/logcol/share/bash-completion/completions/$program"
 		grep -q "^#compdef.* $program" "staging area/opt/logcol/share/zsh/site-functions/_logcol"
 	done
+	diff -r "$ROOT/man/examples" 'staging area/opt/logcol/share/logcol/examples'
 	find . ! -type d ! -path './staging area/opt/logcol/*' | is
 	make_only uninstall "${places[@]}"
 	find . ! -type d | is
