@@ -62,15 +62,59 @@ value_instant(
 	return values->form == FORM_TIME && instant->units != NUMBER_MISSING;
 }
 
+/* Up to eight digits, with no branch on how many. Writes eight bytes whatever the size. */
+static char *
+put_small_integer(char *to, uint32_t number)
+{
+	const uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
+	const uint64_t hundreds = (fours * 10486 >> 20) & UINT64_C(0x0000007f0000007f);
+	const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+	const uint64_t tens = (twos * 103 >> 10) & UINT64_C(0x000f000f000f000f);
+	const uint64_t digits = tens | (twos - 10 * tens) << 8;
+	const int zeros = __builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+	const uint64_t word = htole64((digits + UINT64_MAX / 255 * '0') >> 8 * zeros);
+
+	memcpy(to, &word, sizeof(word));
+	return to + 8 - zeros;
+}
+
+static void
+spell_integers(struct arena *arena, const struct values *values, struct bytes *texts)
+{
+	enum { STRETCH = 256, SMALL = 100000000 };
+
+	for (uint32_t code = 0; code < values->count;) {
+		char *to = arena_reserve(arena, (size_t)STRETCH * VALUE_MOST_BYTES);
+
+		for (const uint32_t end = MIN(code + STRETCH, values->count); code < end; code++) {
+			const uint64_t number = (uint64_t)values->numbers[code];
+
+			texts[code] = number < SMALL
+			    ? bytes_between(to, put_small_integer(to, (uint32_t)number))
+			    : value_text(values, code, to);
+			to += texts[code].size;
+		}
+		arena_keep(arena, to);
+	}
+}
+
 const struct bytes *
 values_texts(struct arena *arena, const struct values *values)
 {
 	if (values->form == FORM_TEXT)
 		return values->texts;
 	struct bytes *texts = ARENA_ARRAY(arena, struct bytes, values->count);
+	if (values->form == FORM_NUMBER && values->scale == 0) {
+		spell_integers(arena, values, texts);
+		return texts;
+	}
+	/* A busy log has many rows in each second. */
 	for (uint32_t code = 0; code < values->count; code++)
-		texts[code] = arena_keep(arena,
-		    bytes_end(value_text(values, code, arena_reserve(arena, VALUE_MOST_BYTES))));
+		texts[code] = code > 0 && values->numbers[code] == values->numbers[code - 1]
+		    ? texts[code - 1]
+		    : arena_keep(arena,
+			  bytes_end(
+			      value_text(values, code, arena_reserve(arena, VALUE_MOST_BYTES))));
 	return texts;
 }
 

@@ -61,7 +61,10 @@ struct column {
 	uint64_t stored_bytes; /* that it takes in its stream */
 	struct values values; /* valid after block_load */
 
-	/* Work that block_load has still to do: decode, and then keep only these rows. */
+	/*
+	 * Work that block_load has still to do: decode, and then keep only the selected rows,
+	 * unless decode has done that too and has cleared the selection.
+	 */
 	bool (*decode)(struct block *, struct column *, struct error *);
 	/* May be null. In place of decode: each value once, and how many rows have it. */
 	bool (*decode_counts)(struct block *, struct column *, const int64_t **, struct error *);

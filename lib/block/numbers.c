@@ -110,6 +110,31 @@ parse_exactly(struct bytes text, enum column_form form, struct decimal *number)
 		text, bytes_between(again, instant_format(again, *number, number->scale, NULL)));
 }
 
+/* Spares a full reading where a time is spelled like the last one read, and is of its day. */
+static bool
+parse_time_of_day(struct bytes text, struct bytes model, int64_t midnight, struct decimal *instant)
+{
+	enum { HOUR_AT = 11, MINUTE_AT = 14, SECOND_AT = 17, FRACTION_AT = 20 };
+	const char *at = text.data;
+
+	if (text.size != model.size || memcmp(at, model.data, HOUR_AT) != 0 ||
+	    at[MINUTE_AT - 1] != ':' || at[SECOND_AT - 1] != ':' ||
+	    at[FRACTION_AT - 1] != model.data[FRACTION_AT - 1] || at[text.size - 1] != 'Z')
+		return false;
+	const uint32_t hour = (uint32_t)get_two_digits(at + HOUR_AT),
+		       minute = (uint32_t)get_two_digits(at + MINUTE_AT),
+		       second = (uint32_t)get_two_digits(at + SECOND_AT);
+	int128 units = midnight + (hour * 60 + minute) * 60 + second;
+
+	for (size_t i = FRACTION_AT; i + 1 < text.size; i++) {
+		if (!is_digit(at[i]))
+			return false;
+		units = units * 10 + (at[i] - '0');
+	}
+	instant->units = units;
+	return hour < 24 && minute < 60 && second < 60;
+}
+
 /* The form that the first value suggests, or FORM_TEXT. */
 static enum column_form
 likely_form(const struct values *values, enum column_type type)
@@ -139,19 +164,27 @@ values_try_numbers(struct arena *arena, struct values *values, enum column_type 
 	int64_t *units = ARENA_ARRAY(arena, int64_t, values->count);
 	uint8_t *scales = ARENA_ARRAY(arena, uint8_t, values->count);
 	struct decimal number = { NUMBER_MISSING, 0 };
-	struct bytes previous = BYTES("");
+	struct bytes model = BYTES("");
+	int64_t midnight = 0;
 
 	for (uint32_t i = 0; i < values->count; i++) {
 		const struct bytes text = values->texts[i];
 
-		if (text.size == 0)
+		if (text.size == 0) {
 			number.units = NUMBER_MISSING;
-		else if (!bytes_equal(text, previous) &&
-		    (!parse_exactly(text, form, &number) || !fits(number)))
+		} else if (form != FORM_TIME ||
+		    !parse_time_of_day(text, model, midnight, &number)) {
+			if (!parse_exactly(text, form, &number))
+				return;
+			model = text;
+			if (form == FORM_TIME)
+				midnight = floor_divide(instant_seconds(number), SECONDS_PER_DAY) *
+				    SECONDS_PER_DAY;
+		}
+		if (text.size > 0 && !fits(number))
 			return;
 		units[i] = (int64_t)number.units;
 		scales[i] = (uint8_t)number.scale;
-		previous = text;
 	}
 	set_at_one_scale(values, form, units, scales);
 }

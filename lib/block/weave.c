@@ -23,26 +23,46 @@ copy(char *to, struct bytes text)
 	return to + size;
 }
 
+static inline struct bytes
+cell_at(const struct strand *strand, size_t row)
+{
+	if (strand->cells == NULL)
+		return BYTES("");
+	return strand->cells[strand->codes != NULL ? strand->codes[row] : row];
+}
+
+/* Here cache misses overlap. In the copying, each would wait behind a branch on the cell's size. */
+static size_t
+measure_and_fetch(const struct strand *strands, size_t nstrands, size_t first, size_t end)
+{
+	size_t size = 0;
+
+	for (const struct strand *strand = strands; strand < strands + nstrands; strand++) {
+		size += strand->before.size * (end - first);
+		for (size_t row = first; strand->cells != NULL && row < end; row++) {
+			const struct bytes cell = cell_at(strand, row);
+
+			__builtin_prefetch(cell.data);
+			size += cell.size;
+		}
+	}
+	return size;
+}
+
 void
 weave_rows(
     struct buffer *out, const struct strand *strands, size_t nstrands, uint32_t first, uint32_t end)
 {
-	char *to = buffer_reserve(out, 0);
-	const char *limit = out->data + out->capacity;
+	enum { STRETCH = 64 };
 
-	for (size_t row = first; row < end; row++) {
-		for (const struct strand *strand = strands; strand < strands + nstrands; strand++) {
-			const struct bytes cell = strand->cells == NULL
-			    ? BYTES("")
-			    : strand->cells[strand->codes != NULL ? strand->codes[row] : row];
+	for (size_t row = first; row < end;) {
+		const size_t stop = MIN(row + STRETCH, end);
+		char *to = buffer_reserve(out, measure_and_fetch(strands, nstrands, row, stop));
 
-			if (strand->before.size + cell.size > (size_t)(limit - to)) {
-				buffer_keep(out, to);
-				to = buffer_reserve(out, strand->before.size + cell.size);
-				limit = out->data + out->capacity;
-			}
-			to = copy(copy(to, strand->before), cell);
-		}
+		for (; row < stop; row++)
+			for (const struct strand *strand = strands; strand < strands + nstrands;
+			     strand++)
+				to = copy(copy(to, strand->before), cell_at(strand, row));
+		buffer_keep(out, to);
 	}
-	buffer_keep(out, to);
 }

@@ -137,6 +137,9 @@ free_checker(void *context)
 struct step
 names_check_step(struct cli *cli)
 {
+	/* A step in order makes threads wait for each other. */
+	if (source_has_all(cli->input, &cli->request))
+		return (struct step){ 0 };
 	struct checker *self = NEW(struct checker);
 
 	*self = (struct checker){ .cli = cli, .nmissing = cli->nwanted };

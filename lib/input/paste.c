@@ -1,7 +1,4 @@
-/*
- * Sources side by side. Where their blocks line up, as those of one logsplit do, columns are still
- * decoded lazily and in parallel; otherwise blocks are decoded at once and shared out in slices.
- */
+/* Sources side by side. Where their blocks do not line up, they are shared out in slices. */
 #include <inttypes.h>
 
 #include "input/input.h"
@@ -11,6 +8,7 @@
 struct piece {
 	struct paste *paste;
 	struct block *block;
+	struct lock loading; /* guards the block, whose columns are loaded by whoever is first */
 	atomic_uint holders;
 	struct piece *next_spare;
 };
@@ -35,7 +33,7 @@ struct paste {
 };
 
 struct slice {
-	struct block *block;
+	struct piece *piece;
 	struct column *column;
 	struct dictfile *dictionary;
 };
@@ -52,6 +50,7 @@ take_piece(struct paste *self)
 		piece = NEW(struct piece);
 		piece->paste = self;
 		piece->block = block_new();
+		piece->loading = (struct lock)LOCK_FREE;
 	}
 	piece->holders = 1;
 	return piece;
@@ -160,11 +159,12 @@ load_slice(struct block *block, struct column *column, struct error *error)
 {
 	const struct slice *slice = column->encoded;
 
-	/* A shared block is loaded already, and must not be written to. */
-	if ((slice->column->decode != NULL || slice->column->selection != NULL) &&
-	    !block_load(slice->block, slice->column, error))
-		return false;
+	lock_take(&slice->piece->loading);
+	const bool good = block_load(slice->piece->block, slice->column, error);
 	column->values = slice->column->values;
+	lock_release(&slice->piece->loading);
+	if (!good)
+		return false;
 	return slice->dictionary == NULL ||
 	    dictfile_decode(slice->dictionary, block, column, false, error);
 }
@@ -185,12 +185,41 @@ add_asides(struct block *block, const struct block *from, uint32_t first)
 	block->asides = asides;
 }
 
+/* rows is null where the block has all of the piece. */
+static void
+add_slice(struct block *block, const char *name, const struct part *part, struct column *theirs,
+    const uint32_t *rows)
+{
+	struct dictfile *dictionary = part->given.dictionary;
+	struct column *ours =
+	    block_add_column(block, name, dictionary != NULL ? theirs->id_of : theirs->type);
+
+	ours->id_of = theirs->id_of;
+	if (dictionary == NULL)
+		ours->summary = theirs->summary;
+	ours->hidden = theirs->hidden;
+	ours->stored_bytes = part->used == 0 ? theirs->stored_bytes : 0;
+	/* Decoded as our own, it is spared the rows that a filter drops. */
+	if (rows == NULL && dictionary == NULL && theirs->decode != NULL &&
+	    theirs->selection == NULL) {
+		ours->decode = theirs->decode;
+		ours->decode_counts = theirs->decode_counts;
+		ours->encoded = theirs->encoded;
+		return;
+	}
+	struct slice *slice = ARENA_ARRAY(&block->arena, struct slice, 1);
+	*slice = (struct slice){ part->piece, theirs, dictionary };
+	ours->decode = load_slice;
+	ours->encoded = slice;
+	ours->selection = rows;
+}
+
 static bool
 add_slices(struct paste *self, struct part *part, struct block *block, struct error *error)
 {
 	struct block *from = part->piece->block;
-	const bool shared = block->rows < from->rows;
-	const uint32_t *rows = shared ? block_row_range(block, part->used, block->rows) : NULL;
+	const uint32_t *rows =
+	    block->rows < from->rows ? block_row_range(block, part->used, block->rows) : NULL;
 
 	if (part + 1 < self->parts + self->count && part->given.source->is_text &&
 	    from->ncolumns > 1 && part->given.name == NULL &&
@@ -200,27 +229,13 @@ add_slices(struct paste *self, struct part *part, struct block *block, struct er
 		    "%s: a line has more fields than the first, so they cannot line up with the "
 		    "next input",
 		    part->given.label);
-	if (shared && part->used == 0 && !block_load_all(from, error))
-		return false;
 	for (size_t i = 0; i < from->ncolumns; i++) {
 		struct column *theirs = from->columns[i];
 		const char *name = pasted_name(self, part,
 		    (struct schema_column){ theirs->name, theirs->type, theirs->hidden });
-		struct slice *slice = ARENA_ARRAY(&block->arena, struct slice, 1);
 
-		if (name == NULL)
-			continue;
-		*slice = (struct slice){ from, theirs, part->given.dictionary };
-		struct column *ours = block_add_column(
-		    block, name, slice->dictionary != NULL ? theirs->id_of : theirs->type);
-		ours->id_of = theirs->id_of;
-		if (slice->dictionary == NULL)
-			ours->summary = theirs->summary;
-		ours->hidden = theirs->hidden;
-		ours->stored_bytes = part->used == 0 ? theirs->stored_bytes : 0;
-		ours->decode = load_slice;
-		ours->encoded = slice;
-		ours->selection = rows;
+		if (name != NULL)
+			add_slice(block, name, part, theirs, rows);
 	}
 	if (from->nasides > 0 && self->keeper == NULL)
 		self->keeper = part;

@@ -3,8 +3,20 @@
 #include <inttypes.h>
 
 #include "base/listing.h"
+#include "base/stats.h"
 #include "input/input.h"
 #include "stream/directory.h"
+#include "stream/stream.h"
+
+enum { SMALL_FILE_BYTES = 16 << 10, BUNDLE_FILES = 64 };
+
+/* Small files cost more to open than to decode, so one thread claims and opens several. */
+struct bundle {
+	const struct snapshot *snapshot;
+	size_t count, current;
+	const struct store_file *files[BUNDLE_FILES];
+	struct stream stream; /* of the current one; without a reader until that is open */
+};
 
 static bool
 may_match(const struct snapshot *self, struct time_range range, bool has_missing)
@@ -62,6 +74,66 @@ store_file_open(const char *store, const struct store_file *file, struct error *
 	return reader;
 }
 
+static void
+free_bundle(void *bundle)
+{
+	reader_close(((struct bundle *)bundle)->stream.reader);
+	free(bundle);
+}
+
+/* The last block that it gives is empty. */
+static enum flow
+fill_from_bundle(struct block *block, struct error *error)
+{
+	struct bundle *bundle = block->unfilled;
+	const struct snapshot *snapshot = bundle->snapshot;
+	struct stream *stream = &bundle->stream;
+
+	for (; bundle->current < bundle->count; bundle->current++) {
+		if (stream->reader == NULL) {
+			stream->reader =
+			    store_file_open(snapshot->path, bundle->files[bundle->current], error);
+			if (stream->reader == NULL)
+				return FLOW_FAILED;
+			stats.files++;
+		}
+		enum flow flow = stream_next(stream, block, snapshot->request->hidden, error);
+		if (flow == FLOW_ON && block->fill != NULL)
+			flow = block->fill(block, error);
+		block->fill = fill_from_bundle;
+		block->unfilled = bundle;
+		if (flow != FLOW_END)
+			return flow == FLOW_ON ? FLOW_AGAIN : flow;
+		reader_close(stream->reader);
+		*stream = (struct stream){ 0 };
+	}
+	block->origin = (struct origin){ 0 };
+	block->signature.size = 0;
+	return FLOW_ON;
+}
+
+/* Takes the small files that come next, if there are several. */
+static bool
+claim_bundle(struct snapshot *self, struct block *block)
+{
+	struct bundle bundle = { .snapshot = self };
+	const size_t start = self->next_file;
+	size_t end = start;
+
+	for (const struct store_file *file; bundle.count < BUNDLE_FILES &&
+	     (file = snapshot_next_file(self)) != NULL && file->size <= SMALL_FILE_BYTES;
+	     end = self->next_file)
+		bundle.files[bundle.count++] = file;
+	self->next_file = bundle.count > 1 ? end : start;
+	if (bundle.count <= 1)
+		return false;
+	block->fill = fill_from_bundle;
+	block->unfilled = memcpy(NEW(struct bundle), &bundle, sizeof(bundle));
+	source_lend(&self->source, block);
+	block_hold(block, free_bundle, block->unfilled);
+	return true;
+}
+
 static enum flow
 next(struct source *source, struct block *block, struct error *error)
 {
@@ -76,6 +148,8 @@ next(struct source *source, struct block *block, struct error *error)
 			return flow;
 		source_free(self->open_file);
 		self->open_file = NULL;
+		if (!self->request->unsplit && claim_bundle(self, block))
+			return FLOW_ON;
 		const struct store_file *file = snapshot_next_file(self);
 		if (file == NULL)
 			return FLOW_END;

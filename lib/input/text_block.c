@@ -18,6 +18,7 @@ struct chunk {
 	uint32_t nlines;
 	struct fields fields;
 	const uint32_t *firsts; /* each line's first field, and one more; null if each has one */
+	bool is_even; /* all have as many fields, and several */
 };
 
 struct text_column {
@@ -64,17 +65,22 @@ load_field(struct block *block, struct column *column, struct error *error)
 {
 	const struct text_column *wanted = column->encoded;
 	const struct chunk *chunk = wanted->chunk;
-	const uint32_t *firsts = chunk->firsts;
-	uint32_t *picks =
-	    firsts != NULL ? ARENA_ARRAY(&block->arena, uint32_t, chunk->nlines) : NULL;
+	const uint32_t *firsts = chunk->firsts, *lines = column->selection, *picks = lines;
 
-	for (size_t line = 0; firsts != NULL && line < chunk->nlines; line++) {
-		const uint32_t index = firsts[line] + wanted->position;
+	if (firsts != NULL) {
+		uint32_t *indexes = ARENA_ARRAY(&block->arena, uint32_t, block->rows);
 
-		picks[line] = index < firsts[line + 1] ? index : FIELD_ABSENT;
+		for (size_t row = 0, rows = block->rows; row < rows; row++) {
+			const size_t line = lines != NULL ? lines[row] : row;
+			const uint32_t index = firsts[line] + wanted->position;
+
+			indexes[row] = index < firsts[line + 1] ? index : FIELD_ABSENT;
+		}
+		picks = indexes;
 	}
 	column->values =
-	    fields_to_values(&block->arena, &chunk->fields, picks, chunk->nlines, TYPE_FOREIGN);
+	    fields_to_values(&block->arena, &chunk->fields, picks, block->rows, TYPE_FOREIGN);
+	column->selection = NULL;
 	return true;
 }
 
@@ -113,6 +119,20 @@ add_lazy_column(struct block *block, const char *name,
 	return column;
 }
 
+/* As a rule all lines have as many fields, and then only their ends need a look. */
+static bool
+are_lines_even(const struct fields *fields, uint32_t nlines, uint32_t *firsts)
+{
+	const uint32_t width = (uint32_t)(fields->count / nlines);
+	bool are_even = (size_t)width * nlines == fields->count;
+
+	for (uint32_t line = 1; are_even && line <= nlines; line++) {
+		firsts[line] = line * width;
+		are_even = fields->text[fields->ends[line * width - 1]] == '\n';
+	}
+	return are_even;
+}
+
 /* Finds where each line's fields start, and stops early where a block would grow too large. */
 static bool
 find_lines(struct block *block, struct chunk *chunk, size_t *width, struct error *error)
@@ -121,13 +141,20 @@ find_lines(struct block *block, struct chunk *chunk, size_t *width, struct error
 	const size_t widest_allowed =
 	    chunk->header->count > 0 ? chunk->header->count : BLOCK_MOST_COLUMNS;
 	const bool may_stop = chunk->request->all_columns && !chunk->request->unsplit;
-	uint32_t *firsts = ARENA_ZEROS(&block->arena, uint32_t, chunk->nlines + 1), line = 0;
+	uint32_t *firsts = ARENA_ARRAY(&block->arena, uint32_t, chunk->nlines + 1), line = 0;
 
-	for (uint32_t field = 0; field < fields->count; field++) {
+	firsts[0] = 0;
+	chunk->firsts = firsts;
+	chunk->is_even = fields->count <= BLOCK_CELLS &&
+	    are_lines_even(fields, chunk->nlines, firsts) && firsts[1] > 1 &&
+	    firsts[1] <= widest_allowed;
+	if (chunk->is_even) {
+		*width = MAX(*width, firsts[1]);
+		return true;
+	}
+	for (uint32_t field = 0; line < chunk->nlines; field++) {
 		firsts[line + 1] = field + 1;
 		line += fields->text[fields->ends[field]] == '\n';
-		if (line == chunk->nlines)
-			break;
 	}
 	for (line = 0; line < chunk->nlines; line++) {
 		const size_t wider = MAX(*width, firsts[line + 1] - firsts[line]);
@@ -142,7 +169,6 @@ find_lines(struct block *block, struct chunk *chunk, size_t *width, struct error
 		*width = wider;
 	}
 	chunk->nlines = line;
-	chunk->firsts = firsts;
 	return true;
 }
 
@@ -237,7 +263,7 @@ fill(struct block *block, struct error *error)
 		add_lazy_column(block, WHOLE_LINE_COLUMN, load_whole_lines, chunk);
 	block->rows = chunk->nlines;
 	block->origin = (struct origin){ chunk->reader->name, "line", chunk->lines_before };
-	if (chunk->header->count > 1)
+	if (chunk->header->count > 1 && !chunk->is_even)
 		drop_blank_lines(block, chunk);
 	return chunk->nlines < nlines ? FLOW_AGAIN : FLOW_ON;
 }

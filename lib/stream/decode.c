@@ -311,7 +311,9 @@ load_lines(struct block *block, struct column *column, struct error *error)
 		return false;
 	if (!fields_split_lines(&block->arena, text, stored->rows, &lines))
 		return refuse(stored, 0, "a member has the wrong number of lines", error);
-	column->values = fields_to_values(&block->arena, &lines, NULL, stored->rows, column->type);
+	column->values =
+	    fields_to_values(&block->arena, &lines, column->selection, block->rows, column->type);
+	column->selection = NULL;
 	return true;
 }
 

@@ -1,12 +1,16 @@
 #include "stream/encode.h"
 
 #include "block/numbers.h"
+#include "block/weave.h"
 #include "stream/extract.h"
 #include "stream/plan.h"
 #include "stream/tokens.h"
 
-/* Codes of ids in a dictionary can stand for far more text than a block of a log. */
-enum { LINES_MOST_BYTES = 64 << 20 };
+/*
+ * Deflate gains nothing from longer members, and a reader holds one of each column for each thread.
+ * Codes of ids in a dictionary can stand for far more text than a block of a log.
+ */
+enum { LINES_MOST_ROWS = BLOCK_ROWS / 4, LINES_MOST_BYTES = 64 << 20 };
 
 struct packer {
 	struct block *block;
@@ -162,6 +166,8 @@ encode_lines(
     struct buffer *out, struct block *block, const struct column *column, uint32_t rows, int level)
 {
 	const struct bytes *texts = values_texts(&block->arena, &column->values);
+	const struct strand line[] = { { BYTES(""), texts, column->values.codes },
+		{ .before = BYTES("\n") } };
 	struct column described = *column;
 	struct deflater deflater = { 0 };
 	struct buffer note = { 0 }, *lines = block_scratch(block);
@@ -173,12 +179,12 @@ encode_lines(
 		size_t size = 0;
 
 		/* Growing by steps would leave holes in the heap as large as the column. */
-		for (; row < rows && row - first < BLOCK_ROWS && size < LINES_MOST_BYTES; row++)
+		for (; row < rows && row - first < LINES_MOST_ROWS && size < LINES_MOST_BYTES;
+		     row++)
 			size += texts[values_code(&column->values, row)].size + 1;
 		lines->size = 0;
 		buffer_reserve(lines, size);
-		for (uint32_t line = first; line < row; line++)
-			buffer_add_line(lines, texts[values_code(&column->values, line)]);
+		weave_rows(lines, line, COUNT_OF(line), first, row);
 		note.size = 0;
 		directory_add_rows(&note, row - first, block->live);
 		directory_add_column(&note, &described);

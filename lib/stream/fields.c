@@ -111,5 +111,8 @@ fields_to_values(struct arena *arena, const struct fields *fields, const uint32_
 	struct bytes *texts = ARENA_ARRAY(arena, struct bytes, count);
 	for (uint32_t i = 0; i < count; i++)
 		texts[i] = picked(fields, picks, i);
-	return (struct values){ .count = count, .texts = texts };
+	struct values values = { .count = count, .texts = texts };
+	if (type == TYPE_TIME)
+		values_try_numbers(arena, &values, type);
+	return values;
 }
