@@ -33,6 +33,8 @@ main(int argc, char *argv[])
 		if (outfile_would_replace(cli->outfile,
 			strcmp(paths.names[i], "-") == 0 ? "/dev/stdin" : paths.names[i]))
 			fatal_misuse("-o would replace the log %s", cli_option(cli, OPTION_OUTPUT));
+	cli->inputs = paths.names;
+	cli->ninputs = paths.count;
 	cli_take_rows(cli, log_source(paths, options));
 	return cli_write_rows(cli, NULL);
 }

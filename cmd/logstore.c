@@ -77,12 +77,11 @@ take_logs(struct cli *cli, const char *path, bool stores_nothing)
 	if (period == PERIOD_COUNT)
 		fatal_misuse("--by takes month, day or hour, not '%s'", by);
 	refuse_other_stores(cli, path);
-	cli->inputs = paths.names;
-	cli->ninputs = paths.count;
 	struct add_options options = { cli_log_options(cli), source != NULL ? source : "",
 		cli_option(cli, OPTION_FINAL) != NULL, stores_nothing,
-		cli->batch > 0 ? cli->batch : BATCH_LINES, progress_step(cli) };
+		cli->batch > 0 ? cli->batch : BATCH_LINES };
 	options.logs.block_lines = (uint32_t)MIN(options.logs.block_lines, options.batch_lines);
+	struct progress_line *progress = progress_start(cli, paths.names, paths.count);
 	struct addition *addition = addition_new(&paths, &options);
 	struct store *store = open_store(cli, path, stores_nothing ? PERIOD_COUNT : period);
 	cli_insist(
@@ -93,9 +92,7 @@ take_logs(struct cli *cli, const char *path, bool stores_nothing)
 	if (!store_add(store, addition, &outcome, &error))
 		fatal("%s; see RECOVERY in logstore(1)", error.text);
 	store_close(store);
-	if (options.progress.run != NULL &&
-	    options.progress.finish(options.progress.context, &error))
-		options.progress.free(options.progress.context);
+	progress_stop(progress);
 	if (stores_nothing)
 		notice("%" PRIu64 " lines now count as taken, and were not stored",
 		    outcome.counts.lines);
@@ -241,7 +238,13 @@ main(int argc, char *argv[])
 
 	if ((command->options & TAKES(FORMAT)) == 0 && cli->ntaken < cli->line.noperands)
 		fatal_misuse("%s takes one STORE, and nothing after it", command->name);
+	/* Taking logs shows its own progress, which goes by their sizes. */
+	char *whole[] = { (char *)store };
+	struct progress_line *progress = (command->options & (TAKES(FORMAT) | TAKES(OUTPUT))) == 0
+	    ? progress_start(cli, whole, command->run == check)
+	    : NULL;
 	const size_t nbad = command->run(cli, store);
+	progress_stop(progress);
 	outfile_commit(cli->outfile);
 	cli_print_stats(cli);
 	return nbad > 0;

@@ -1,85 +1,213 @@
 #include "cli/progress.h"
 
 #include <bsd/libutil.h>
+#include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
+#include <sys/ioctl.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "base/stats.h"
+#include "base/ticker.h"
+#include "cli/workload.h"
 
-enum { QUIET_MILLISECONDS = 1000, REDRAW_MILLISECONDS = 250 };
+/* A program that does not know its total starts later, so that in a pipe one that does goes first.
+ */
+enum { QUIET_MILLISECONDS = 1000, QUIET_MILLISECONDS_IF_OPEN = 1500, REDRAW_MILLISECONDS = 250 };
 
-struct progress {
+struct progress_line {
 	const struct cli *cli;
-	int64_t total_bytes, next_draw;
-	bool is_shown;
+	char *const *paths;
+	size_t npaths;
+	const struct schema *schema;
+	bool prints_rows, shares_output; /* as they come; to what may end on the terminal */
+	int64_t started;
+
+	struct lock stopping;
+	struct ticker *ticker; /* while it runs, the rest is its own */
+	uint64_t total_bytes;
+	bool is_measured, is_shown;
 };
 
-static const char *
-in_words(char text[8], int64_t bytes)
+/* The programs of one pipeline share a byte of the terminal, and only its holder draws. */
+static bool
+lock_terminal(short type)
 {
-	humanize_number(text, 8, bytes, "B", HN_AUTOSCALE, HN_DECIMAL | HN_DIVISOR_1000);
-	return text;
+	struct flock byte = { .l_type = type, .l_start = getpgrp(), .l_len = 1 };
+
+	return fcntl(STDERR_FILENO, F_SETLK, &byte) == 0;
+}
+
+/* Not from the background, nor over a pager, which reads the terminal key by key. */
+static bool
+may_draw(void)
+{
+	struct termios modes;
+
+	return tcgetpgrp(STDERR_FILENO) == getpgrp() && tcgetattr(STDERR_FILENO, &modes) == 0 &&
+	    (modes.c_lflag & ICANON) != 0;
+}
+
+static void
+add_bytes(struct buffer *line, double bytes, const char *after)
+{
+	char text[7];
+
+	humanize_number(
+	    text, sizeof(text), (int64_t)bytes, "B", HN_AUTOSCALE, HN_DECIMAL | HN_DIVISOR_1000);
+	buffer_printf(line, "%s%s", text, after);
+}
+
+static void
+add_span(struct buffer *line, double seconds, const char *after)
+{
+	const int whole = (int)MIN(seconds + 1, INT32_MAX);
+
+	if (whole < 60)
+		buffer_printf(line, "%d s%s", whole, after);
+	else if (whole < 3600)
+		buffer_printf(line, "%d min %d s%s", whole / 60, whole % 60, after);
+	else
+		buffer_printf(line, "%d h %d min%s", whole / 3600, whole / 60 % 60, after);
+}
+
+static void
+describe(struct buffer *line, double done, double total, double seconds)
+{
+	if (done < total) {
+		buffer_printf(line, "%d%% of ", (int)(100 * done / total));
+		add_bytes(line, total, ", ");
+		add_bytes(line, done / seconds, "/s, ");
+		add_span(line, (total - done) / done * seconds, " left");
+		return;
+	}
+	add_bytes(line, done, " read, ");
+	add_bytes(line, done / seconds, "/s, ");
+	add_span(line, seconds - 1, " so far");
+}
+
+static void
+show(struct bytes line)
+{
+	struct winsize window;
+
+	/* One that wrapped could not be erased. */
+	if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0)
+		line.size = MIN(line.size, window.ws_col - 1U);
+	fprintf(stderr, "\r%.*s\033[K", (int)line.size, line.data);
+}
+
+static void
+draw(void *context)
+{
+	struct progress_line *self = context;
+	const int64_t waited = milliseconds_now() - self->cli->started;
+	struct buffer line = { 0 };
+
+	if (waited < QUIET_MILLISECONDS || !may_draw())
+		return;
+	if (!self->is_measured)
+		self->total_bytes =
+		    workload_bytes(self->paths, self->npaths, &self->cli->request, self->schema);
+	self->is_measured = true;
+	const uint64_t passed = stats.bytes_passed, planned = stats.bytes_to_read;
+	const bool goes_by_reads = planned > 0 || passed == 0;
+	const uint64_t done = goes_by_reads ? stats.bytes_read : passed;
+	const uint64_t to_pass =
+	    self->total_bytes > 0 ? self->total_bytes + (uint64_t)stats.bytes_beyond : 0;
+	const uint64_t total = goes_by_reads ? planned : to_pass;
+
+	if (done == 0 || (total == 0 && waited < QUIET_MILLISECONDS_IF_OPEN) ||
+	    !lock_terminal(F_WRLCK))
+		return;
+	buffer_printf(&line, "%s: ", self->cli->program->name);
+	describe(&line, (double)done, (double)total,
+	    (double)(milliseconds_now() - self->started) / 1000);
+	show(buffer_bytes(&line));
+	self->is_shown = true;
+	buffer_free(&line);
+}
+
+struct progress_line *
+progress_start(const struct cli *cli, char *const *paths, size_t count)
+{
+	const char *terminal = getenv("TERM");
+
+	if (!isatty(STDERR_FILENO) || (terminal != NULL && strcmp(terminal, "dumb") == 0))
+		return NULL;
+	struct progress_line *self = NEW(struct progress_line);
+	const struct outfile *output = cli->outfile;
+	const bool is_typed = count > 0 && strcmp(paths[0], "-") == 0 && isatty(STDIN_FILENO);
+	const bool is_live =
+	    cli_option(cli, OPTION_LIVE) != NULL || (cli->input != NULL && cli->input->is_live);
+
+	*self = (struct progress_line){ cli, paths, count,
+		.schema = cli->input != NULL ? &cli->input->schema : NULL,
+		.shares_output = output != NULL && (output->is_terminal || output->is_pipe),
+		.started = milliseconds_now(), .stopping = LOCK_FREE };
+	self->prints_rows = self->shares_output && !cli->writes_stream &&
+	    (cli->program->options & TAKES(SORT)) != 0 && cli->aggregates.count == 0 &&
+	    cli->norder == 0;
+	/* It alone knows when the rows begin, so no earlier program of the pipeline may draw. */
+	if (self->prints_rows)
+		lock_terminal(F_WRLCK);
+	if (!is_typed && !is_live)
+		self->ticker = ticker_start(draw, self, REDRAW_MILLISECONDS);
+	return self;
+}
+
+static void
+erase(struct progress_line *self)
+{
+	lock_take(&self->stopping);
+	ticker_stop(self->ticker);
+	self->ticker = NULL;
+	if (self->is_shown && may_draw())
+		show(BYTES(""));
+	if (self->is_shown && !self->prints_rows)
+		lock_terminal(F_UNLCK);
+	self->is_shown = false;
+	lock_release(&self->stopping);
+}
+
+void
+progress_stop(struct progress_line *self)
+{
+	if (self != NULL)
+		erase(self);
+	free(self);
 }
 
 static enum flow
-draw(void *context, struct block *block, struct error *error)
+give_way_to_rows(void *context, struct block *block, struct error *error)
 {
-	struct progress *self = context;
-	const int64_t now = milliseconds_now(), elapsed = now - self->cli->started;
-	const int64_t passed = (int64_t)stats.bytes_passed, done = MIN(passed, self->total_bytes);
-	char total[8], rate[8];
-
-	/* A job in the background leaves the terminal alone. */
-	if (now < self->next_draw || done == 0 || tcgetpgrp(STDERR_FILENO) != getpgrp())
-		return FLOW_ON;
-	fprintf(stderr, "\r%s: %d%% of %s, %s/s, %.0f s left\033[K", self->cli->program->name,
-	    (int)(done * 100 / self->total_bytes), in_words(total, self->total_bytes),
-	    in_words(rate, done / elapsed * 1000),
-	    (double)(self->total_bytes - done) / (double)done * (double)elapsed / 1000);
-	self->next_draw = now + REDRAW_MILLISECONDS;
-	self->is_shown = true;
+	if (block->rows > 0 || block->nasides > 0)
+		erase(context);
 	return FLOW_ON;
 }
 
+/* On the way to a file it stays, since merging what was spilled can take as long as reading did. */
 static bool
-erase(void *context, struct error *error)
+give_way_to_answer(void *context, struct error *error)
 {
-	if (((const struct progress *)context)->is_shown)
-		fputs("\r\033[K", stderr);
+	if (((struct progress_line *)context)->shares_output)
+		erase(context);
 	return true;
 }
 
-/* 0 if any is not a file. */
-static int64_t
-size_of_inputs(const struct cli *cli)
+static void
+stop(void *context)
 {
-	int64_t total = 0;
-	struct stat status;
-
-	for (size_t i = 0; i < cli->ninputs; i++) {
-		const char *path = cli->inputs[i];
-
-		if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) !=
-			0 ||
-		    !S_ISREG(status.st_mode))
-			return 0;
-		total += status.st_size;
-	}
-	return total;
+	progress_stop(context);
 }
 
 struct step
 progress_step(const struct cli *cli)
 {
-	/* Rows on the terminal are progress enough. */
-	const bool rows_show =
-	    cli->aggregates.count == 0 && cli->outfile != NULL && cli->outfile->is_terminal;
-	const int64_t total = isatty(STDERR_FILENO) && !rows_show ? size_of_inputs(cli) : 0;
+	struct progress_line *self = progress_start(cli, cli->inputs, cli->ninputs);
 
-	if (total == 0)
+	if (self == NULL)
 		return (struct step){ 0 };
-	struct progress *self = NEW(struct progress);
-	*self = (struct progress){ cli, total, cli->started + QUIET_MILLISECONDS, false };
-	return (struct step){ draw, self, true, erase, free };
+	return (struct step){ self->prints_rows ? give_way_to_rows : NULL, self, false,
+		give_way_to_answer, stop };
 }

@@ -60,13 +60,13 @@ cli_prepare_input(struct cli *cli)
 	if (!source_has_all(input, &cli->request))
 		cli_insist(source_survey(input, SURVEY_FAR, &error), &error);
 	source_add_step(input, names_check_step(cli));
-	source_add_step(input, progress_step(cli));
 	source_add_step(input, step_skip(cli->filter));
 	/* Before the filter if it too needs only that column; else for blocks that pass it whole.
 	 */
 	if (is_grouped && cli->nwanted == 1)
 		source_add_step(input, step_condense(cli->wanted[0].name));
 	source_add_step(input, step_filter(cli->filter));
+	source_add_step(input, progress_step(cli));
 	if (is_grouped && nused == 1 && cli->nwanted > 1)
 		source_add_step(input, step_condense(cli->wanted[0].name));
 }

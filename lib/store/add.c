@@ -6,6 +6,7 @@
  */
 #include "store/add.h"
 
+#include "base/stats.h"
 #include "query/drain.h"
 #include "store/intake.h"
 #include "store/replay.h"
@@ -17,7 +18,7 @@ enum { SURVEY_LOGS = 256, SURVEY_OPEN_LOGS = 8 };
 struct candidate {
 	const char *path;
 	struct arrival *arrival; /* null until its survey */
-	uint64_t stamp;
+	uint64_t stamp, size;
 	uint64_t body; /* in a family: the digest by which the others know it */
 	bool is_small, is_once, has_led;
 };
@@ -57,6 +58,7 @@ look_at(void *context, size_t index)
 	if (candidate->is_once || stat(candidate->path, &status) != 0)
 		return;
 	candidate->stamp = arrival_stamp(&status, addition->options->source);
+	candidate->size = (uint64_t)status.st_size;
 	candidate->is_once = !S_ISREG(status.st_mode);
 	candidate->is_small = !candidate->is_once && status.st_size <= SMALL_LOG_BYTES;
 }
@@ -70,6 +72,8 @@ drop_unchanged(struct round *round)
 		if (round->due.list[i].arrival != NULL ||
 		    !known_has_stamp(&round->known, round->due.list[i].stamp))
 			round->due.list[kept++] = round->due.list[i];
+		else
+			stats.bytes_beyond -= (int64_t)round->due.list[i].size;
 	round->due.count = kept;
 }
 
@@ -249,15 +253,12 @@ take_due(struct round *round, struct store *store, struct add_outcome *outcome, 
 	struct source *source =
 	    log_source_fed((struct log_feed){ next_log, round, NULL }, round->options->logs);
 	struct intake *intake = intake_new(store, round->options, outcome);
-	const struct step *progress = &round->options->progress;
 
 	round->tips.copies = round->stems.copies = round->known_tips.copies = round->family.copies =
 	    &round->digests;
 	known_index(&round->known);
 	if (round->is_family)
 		survey_family(round);
-	source_add_step(source,
-	    (struct step){ .run = progress->run, .context = progress->context, .in_order = true });
 	const bool good = drain(source, intake_sink(intake), error) &&
 	    intake_finish(intake, &round->repeats, error);
 	source_free(source);

@@ -11,7 +11,6 @@ struct add_options {
 	bool is_final; /* no last line waits for its newline */
 	bool stores_nothing; /* the lines are only recorded as taken */
 	uint64_t batch_lines; /* between commits */
-	struct step progress; /* sees every block; its finish and free are the caller's */
 };
 
 struct add_outcome {

@@ -1,5 +1,6 @@
 #include "store/datafile.h"
 
+#include "base/stats.h"
 #include "base/tempfile.h"
 #include "block/rebuild.h"
 #include "store/partition.h"
@@ -91,6 +92,8 @@ decode_parts(struct job *job, struct reader *reader, const struct piece *piece, 
 	struct stream stream = { .reader = reader, .offset = piece->offset, .unfinished = true };
 	bool good = true;
 
+	reader->position = piece->offset;
+	stats.bytes_beyond += (int64_t)piece->size;
 	while (good && stream.offset < piece->offset + piece->size) {
 		/* The parts may be thousands, so they take turns with one arena. */
 		struct block part = { .arena = job->decoded };

@@ -4,6 +4,7 @@
 
 #include "base/listing.h"
 #include "base/sort.h"
+#include "base/stats.h"
 #include "store/datafile.h"
 #include "store/partition.h"
 #include "stream/stream.h"
@@ -219,6 +220,10 @@ merge_all(struct store *store, size_t *ndamaged, struct error *error)
 		for (size_t i = 0; i < count; i++)
 			pass_file(&plan, nsmall > 1 && files[i].size < DATA_FILE_FULL_BYTES);
 	}
+	uint64_t to_read = stats.bytes_read;
+	for (size_t i = 0; i < plan.pieces.count; i++)
+		to_read += plan.pieces.list[i].size;
+	stats.bytes_to_read = to_read;
 	return carry_out(&plan, -1, ndamaged, error);
 }
 

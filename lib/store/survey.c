@@ -113,9 +113,8 @@ survey(struct arrival *self, const struct known *known, const struct dict *famil
 	if (self->is_surveyed_whole && nruns == 1 && family == NULL) {
 		keep_text(self);
 	} else {
-		/* So that progress counts these bytes once. */
 		arrival_close_lines(self);
-		stats.bytes_passed -= (uint64_t)(lseek(self->fd, 0, SEEK_CUR) - self->start);
+		stats.bytes_beyond += lseek(self->fd, 0, SEEK_CUR) - self->start;
 		buffer_free(&self->text);
 		self->prints.size = 0;
 		self->lines.ended = false;

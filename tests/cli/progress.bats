@@ -1,0 +1,53 @@
+#!/usr/bin/env bats
+# The progress line. Work is made long by stalling a pipe until the line has been seen.
+
+load helpers
+
+# watch NAME REGEX SCRIPT: in the background, so that all share the second before progress shows.
+watch() {
+	"$BATS_TEST_DIRNAME/watch_terminal.py" "$2" "$3" >"$1.raw" 3>&- &
+	WATCHERS+=("$!")
+}
+
+# What stays on the screen, given that a carriage return starts a line afresh.
+left_of() {
+	sed 's/\r$//; s/.*\r//; s/\x1b\[K//' "$1.raw" | tr -s ' ' | sed 's/^ //'
+}
+
+# As the line gives a size of 1 MB or more.
+megabytes() {
+	cat "$@" | wc -c | awk '{ printf(($1 < 9.95e6 ? "%.1f MB" : "%.0f MB"), $1 / 1e6) }'
+}
+
+@test "long work shows how far it has come, once for a pipeline, and leaves nothing behind" {
+	needs_no_sanitizer
+	local rate='[0-9.]+ .?B/s' hold='{ stall; cat >/dev/null; }'
+	fixture large
+	head -n 9000 large.log >small.log
+	gzip -1 <large.log >log.gz
+	logsplit --level 1 -d cols large.log
+	logstore add --level 1 store large.log
+
+	watch gzip "logsplit: [0-9]+% of $(megabytes log.gz log.gz), $rate, [0-9a-z ]+ left" \
+	    "logsplit -j 1 --level 0 log.gz log.gz | $hold"
+	watch store "colcat: [0-9]+% of .* left" "colcat -j 1 -z --level 0 store store | $hold"
+	watch directory "colcat: [0-9]+% of .* left" "colcat -j 1 -z --level 0 -c ip cols cols | $hold"
+	watch pipes "B read, $rate, [0-9]+ s so far(.|\n)*so far(.|\n)*so far" \
+	    '{ cat large.log; stall; } | logsplit | colcount --rows -t'
+	watch rows 'colcat: .* so far' \
+	    "{ cat large.gz; stall; echo 192.0.2.1 - - '$T \"GET /last HTTP/1.1\" $TAIL' | logsplit; } |
+		colcat -t -c url -w \"url == '/last'\""
+	watch add 'logstore: .* so far' '{ cat small.log; stall; } | logstore add fed'
+	watch narrow 'colcount: ' 'stty cols 20; { cat large.gz; stall; } | colcount --rows -t'
+	for watcher in "${WATCHERS[@]}"; do
+		wait "$watcher" || { tail -c 200 ./*.raw | cat -v && false; }
+	done
+
+	for name in gzip store directory add; do
+		left_of $name | tr -d '\n' | is
+	done
+	left_of pipes | is 270000
+	left_of rows | is /last
+	grep -aoE '(logsplit|colcount): ' pipes.raw | head -n 3 | sort -u | wc -l | is 1
+	grep -aoE $'colcount[^\e]*' narrow.raw | awk '{ print length }' | sort -u | is 19
+}
