@@ -1,5 +1,6 @@
 /* colinfo: what an input holds. */
 #include "block/numbers.h"
+#include "block/verify.h"
 #include "cli/cli.h"
 #include "query/drain.h"
 

@@ -82,8 +82,7 @@ struct block {
 };
 
 struct block *block_new(void);
-/* Borrows the rows, and may select others. Load in it only what it will not share with the block.
- */
+/* Borrows the rows, and may select others. Load in it only what the block will not share. */
 struct block *block_copy(const struct block *);
 void block_free(struct block *);
 /* Drops the rows and the arena's contents, but not what the source needs to fill it again. */
@@ -104,8 +103,6 @@ struct column *block_find(const struct block *, const char *name);
 struct column *block_find_hidden(const struct block *, const char *name);
 MUST_USE bool block_load(struct block *, struct column *, struct error *);
 MUST_USE bool block_load_all(struct block *, struct error *);
-/* Loads all, and also reads and compares what only some questions would. */
-MUST_USE bool block_verify(struct block *, struct error *);
 /* Finds and loads. A column that is absent is all missing. Null on error. */
 struct column *block_column(struct block *, const char *name, struct error *);
 

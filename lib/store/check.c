@@ -1,6 +1,7 @@
 #include "store/check.h"
 
 #include "block/numbers.h"
+#include "block/verify.h"
 #include "input/input.h"
 #include "query/drain.h"
 #include "store/ledger.h"

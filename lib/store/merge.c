@@ -5,6 +5,7 @@
 #include "base/listing.h"
 #include "base/sort.h"
 #include "base/stats.h"
+#include "block/verify.h"
 #include "store/datafile.h"
 #include "store/partition.h"
 #include "stream/stream.h"
