@@ -37,6 +37,6 @@ struct chunk {
 void chunk_draft(struct encoder *, struct buffer *, struct values, uint32_t rows, bool is_string);
 /* The chunk borrows from the draft. An empty draft stands for a column of nulls. */
 struct chunk chunk_finish(
-    struct encoder *, struct bytes draft, uint32_t rows, const struct field *);
+    struct encoder *, struct bytes saved, uint32_t rows, const struct field *);
 
 #endif

@@ -56,14 +56,14 @@ add_projection(struct buffer *text, const struct tree *tree)
 }
 
 void
-ddl_write(struct outfile *out, const struct tree *tree, const char *given)
+ddl_write(struct outfile *out, const struct tree *tree, const char *location)
 {
-	struct bytes location = bytes_of(given);
+	struct bytes root = bytes_of(location);
 	struct buffer text = { 0 };
 
-	location.size -= bytes_ends(location, BYTES("/"));
+	root.size -= bytes_ends(root, BYTES("/"));
 	buffer_printf(&text, "CREATE EXTERNAL TABLE `");
-	add_table_name(&text, location);
+	add_table_name(&text, root);
 	buffer_printf(&text, "` (");
 	for (size_t i = 0; i < tree->table.columns.count; i++) {
 		buffer_printf(&text, "%s\n  `%s` ", i > 0 ? "," : "", tree->table.fields[i].name);
@@ -73,9 +73,9 @@ ddl_write(struct outfile *out, const struct tree *tree, const char *given)
 	for (size_t i = 0; i < tree_depth(tree); i++)
 		buffer_printf(&text, "%s`%s` int", i > 0 ? ", " : "", tree_keys[i]);
 	buffer_printf(&text, ")\nSTORED AS PARQUET\nLOCATION '%.*s/'\nTBLPROPERTIES (\n",
-	    (int)location.size, given);
+	    (int)root.size, location);
 	add_projection(&text, tree);
-	buffer_printf(&text, "  'storage.location.template'='%.*s/", (int)location.size, given);
+	buffer_printf(&text, "  'storage.location.template'='%.*s/", (int)root.size, location);
 	for (size_t i = 0; i < tree_depth(tree); i++)
 		buffer_printf(&text, "%s=${%s}/", tree_keys[i], tree_keys[i]);
 	buffer_printf(&text, "'\n);\n");

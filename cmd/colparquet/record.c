@@ -1,6 +1,9 @@
 #include "record.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <libdeflate.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/listing.h"
@@ -65,6 +68,21 @@ record_read(struct tree *tree)
 	buffer_free(&text);
 }
 
+/* Under the lock one temporary name will do, and what a kill leaves of it is written over. */
+static void
+replace(const struct tree *tree, struct bytes text)
+{
+	char *path = path_join(tree->path, RECORD_NAME), *draft = memory_printf("%s.new", path);
+	const int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+
+	if (fd < 0 || !write_fully(fd, text) || fdatasync(fd) != 0 || close(fd) != 0 ||
+	    rename(draft, path) != 0)
+		fatal("%s: %s", draft, strerror(errno));
+	sync_parent_directory(path);
+	free(draft);
+	free(path);
+}
+
 void
 record_write(const struct tree *tree)
 {
@@ -86,17 +104,8 @@ record_write(const struct tree *tree)
 	store_u32(text.data + start - 4, libdeflate_crc32(0, text.data + start, text.size - start));
 	if (tree->has_record)
 		load(tree, &old);
-	if (!bytes_equal(buffer_bytes(&old), buffer_bytes(&text))) {
-		char *path = path_join(tree->path, RECORD_NAME);
-		struct outfile *file = outfile_open(path);
-
-		outfile_write(file, buffer_bytes(&text));
-		if (fdatasync(file->fd) != 0)
-			fatal("%s: cannot be synced", path);
-		outfile_commit(file);
-		sync_parent_directory(path);
-		free(path);
-	}
+	if (!bytes_equal(buffer_bytes(&old), buffer_bytes(&text)))
+		replace(tree, buffer_bytes(&text));
 	buffer_free(&text);
 	buffer_free(&old);
 }

@@ -128,7 +128,8 @@ walk(struct tree *tree, const char *path, size_t depth, int32_t *keys, bool swee
 		const struct bytes key = bytes_cut(&value, '=');
 		char *inner = memory_printf("%s/%s", path, name.data);
 
-		if (bytes_starts(name, BYTES(".logcol-")) && bytes_ends(name, BYTES(".tmp"))) {
+		if (is_leaf && bytes_starts(name, BYTES(".logcol-")) &&
+		    bytes_ends(name, BYTES(".tmp"))) {
 			insist(!sweeps || unlink(inner) == 0, inner);
 		} else if (is_leaf) {
 			find_file(tree, inner, keys);
@@ -165,7 +166,7 @@ void
 tree_refuse_stray(const struct tree *tree, const struct shelf *shelf)
 {
 	fatal("%s: the input has nothing for this partition; a tree is written as a whole, so give "
-	      "it all its rows, as from one store, or remove it first",
+	      "it all its rows, as from one store, or remove this file",
 	    file_path(tree, shelf->partition));
 }
 

@@ -53,8 +53,8 @@ int32_t tree_first_year(const struct tree *);
 _Noreturn void tree_refuse_stray(const struct tree *, const struct shelf *);
 /* Settles the table, and finds whether the files have another. */
 void tree_settle(struct tree *);
-/* For spool_unload. A partition's groups must come together. */
-void tree_add_group(void *tree, const struct group *);
+/* For spool_unload, with the tree as context. A partition's groups must come together. */
+void tree_add_group(void *context, const struct group *);
 /* Shows what still waits, and removes what is not kept. */
 void tree_commit(struct tree *);
 void tree_free(struct tree *);

@@ -216,6 +216,14 @@ rewritten() {
 	done
 }
 
+@test "a tree is no finer than its store, and a damaged record is named" {
+	day 1 | logstore add store -
+	colparquet -d tree --ddl s3://b/p -o ddl store
+	refuses 2 'cannot be by hour' colparquet -d hours --by hour store
+	flip tree/.colparquet -2
+	refuses 1 'colparquet: is damaged' colparquet -d tree store
+}
+
 @test "--read takes plain and dictionary pages, of both versions and with every codec" {
 	fixture parquet
 	files=(good-*.parquet)

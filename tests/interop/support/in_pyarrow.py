@@ -113,7 +113,8 @@ def comparable(value: Any) -> str:
 def compare(*paths: str) -> None:
     for parquet, lines in zip(paths[::2], paths[1::2]):
         table = pq.ParquetFile(parquet).read()
-        theirs = [dict(zip(table.column_names, row)) for row in zip(*map(of_pyarrow, table.columns))]
+        columns = map(of_pyarrow, table.columns)
+        theirs = [dict(zip(table.column_names, row)) for row in zip(*columns)]
         ours = [json.loads(line, parse_float=Decimal) for line in Path(lines).open("rb")]
         for row, like in zip(ours, theirs):
             row.update({name: of_json(value, like[name]) for name, value in row.items()})
