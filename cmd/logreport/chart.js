@@ -74,8 +74,17 @@ function greatest(values) {
 	return Math.max(0, ...values.map(Number));
 }
 
-/** @param {Value[]} values @param {string} colour */
-function sparkline(values, colour) {
+/**
+ * Many values are averaged in sevens, which also hides the rhythm of a week.
+ * @param {Value[]} all
+ * @param {string} colour
+ */
+function sparkline(all, colour) {
+	const size = all.length > 90 ? 7 : 1;
+	const values = Array.from({ length: Math.ceil(all.length / size) }, (_, i) => {
+		const known = all.slice(i * size, (i + 1) * size).filter((value) => value !== null);
+		return known.length > 0 ? sum(known.map(Number)) / known.length : null;
+	});
 	return canvas(values.length, lineShapes(values, greatest(values) || 1, colour, true), {
 		class: "spark",
 	});

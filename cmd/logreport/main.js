@@ -26,7 +26,7 @@ const SERIES = {
 		of: (row) => (row.hits ? row.client_errors + row.server_errors : 0),
 	},
 	unclassed: {
-		name: "No status",
+		name: "Other status",
 		colour: "grey",
 		of: (row) =>
 			row.hits ? row.hits - row.successes - row.client_errors - row.server_errors : 0,
