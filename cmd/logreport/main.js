@@ -42,8 +42,6 @@ const SERIES = {
 	p99: seriesOf("p99", "red", "p99", null),
 };
 
-/** @template T @param {[boolean, () => T][]} items @returns {T[]} */
-const those = (items) => items.filter(([isWanted]) => isWanted).map(([, make]) => make());
 /** @param {Row} total */
 const hasStatus = (total) => SERIES.unclassed.of(total) !== total.hits;
 
@@ -70,159 +68,86 @@ function showCards(total, buckets) {
 	/** @type {Format} */
 	const asFigure = (count) => (count < 1e8 ? asCount(count) : asBrief(count));
 	/** @param {Series} series @param {Format} format @param {string} note */
-	const card = ({ name, colour, of }, format, note) =>
-		html(
+	const card = ({ name, colour, of }, format, note) => {
+		const value = Number(of(total));
+		const exact = format === asFigure || format === asBytes ? asCount(value) : "";
+		const trend = buckets.map(({ row }) => of(row));
+		return html(
 			"div",
 			{ class: "panel card" },
 			html("dt", {}, name),
-			html(
-				"dd",
-				{
-					class: "figure",
-					title:
-						format === asFigure || format === asBytes ? asCount(Number(of(total))) : "",
-				},
-				format(Number(of(total))),
-			),
+			html("dd", { class: "figure", title: exact }, format(value)),
 			html("dd", { class: "note" }, note),
-			buckets.length > 2 &&
-				html(
-					"dd",
-					{ class: "trend", "aria-hidden": true },
-					sparkline(
-						buckets.map(({ row }) => of(row)),
-						colour,
-					),
-				),
+			trend.length > 2 &&
+				html("dd", { class: "trend", "aria-hidden": true }, sparkline(trend, colour)),
 		);
+	};
 	const days = total.first
 		? (instantOf(momentOf(total.last)) - instantOf(momentOf(total.first))) / DAY
 		: 0;
-	part("main").append(
-		html(
-			"dl",
-			{ id: "cards", class: "panels" },
-			...those([
-				[
-					true,
-					() =>
-						card(
-							SERIES.hits,
-							asFigure,
-							days >= 1 ? `${asBrief(total.hits / days)} a day` : "requests",
-						),
-				],
-				[total.visitors > 0, () => card(SERIES.visitors, asFigure, "distinct addresses")],
-				[
-					hasStatus(total),
-					() =>
-						card(
-							SERIES.successes,
-							asFigure,
-							`${asPercent(total.successes / total.hits)} of hits`,
-						),
-				],
-				[
-					hasStatus(total),
-					() =>
-						card(
-							SERIES.errors,
-							asFigure,
-							`${asBrief(total.client_errors)} 4xx · ${asBrief(total.server_errors)} 5xx`,
-						),
-				],
-				[
-					total.sizes > 0,
-					() =>
-						card(SERIES.bytes, asBytes, `${asBytes(total.bytes / total.sizes)} a hit`),
-				],
-				[
-					total.cache_results > 0,
-					() => card(SERIES.cache, asPercent, `${asBrief(total.cache_hits)} from cache`),
-				],
-				[
-					total.p50 !== null,
-					() =>
-						card(
-							{ ...SERIES.p50, name: "Median latency", colour: "amber" },
-							asSeconds,
-							`p99 is ${asSeconds(total.p99)}`,
-						),
-				],
-			]),
-		),
-	);
+	const { hits, visitors, successes, errors, bytes, cache, p50 } = SERIES;
+	const median = { ...p50, name: "Median latency", colour: "amber" };
+	const classes = `${asBrief(total.client_errors)} 4xx · ${asBrief(total.server_errors)} 5xx`;
+	const cards = [
+		card(hits, asFigure, days >= 1 ? `${asBrief(total.hits / days)} a day` : "requests"),
+		total.visitors > 0 && card(visitors, asFigure, "distinct addresses"),
+		hasStatus(total) &&
+			card(successes, asFigure, `${asPercent(total.successes / total.hits)} of hits`),
+		hasStatus(total) && card(errors, asFigure, classes),
+		total.sizes > 0 && card(bytes, asBytes, `${asBytes(total.bytes / total.sizes)} a hit`),
+		total.cache_results > 0 &&
+			card(cache, asPercent, `${asBrief(total.cache_hits)} from cache`),
+		total.p50 !== null && card(median, asSeconds, `p99 is ${asSeconds(total.p99)}`),
+	];
+	part("main").append(html("dl", { id: "cards", class: "panels" }, ...cards));
 }
 
 /** @param {Row} total @returns {Chart[]} */
 function chartsOf(total) {
-	const { successes, clientErrors, serverErrors, unclassed } = SERIES;
-	const counts = { kind: /** @type {"bars"} */ ("bars"), format: asCount, brief: asBrief };
+	const { hits, visitors, successes, clientErrors, serverErrors, unclassed } = SERIES;
+	const { bytes, cache, p50, p95, p99 } = SERIES;
+	/** @param {string} title @param {Series[]} series @returns {Chart} */
+	const counts = (title, ...series) => ({
+		title,
+		series,
+		kind: "bars",
+		format: asCount,
+		brief: asBrief,
+	});
 	const classes = [
 		successes,
 		clientErrors,
 		serverErrors,
 		...(unclassed.of(total) ? [unclassed] : []),
 	];
-	return those(
-		/** @type {[boolean, () => Chart][]} */ ([
-			[
-				true,
-				() => ({
-					...counts,
-					title: "Traffic",
-					isWide: true,
-					...(hasStatus(total)
-						? { series: classes, total: "Hits" }
-						: { series: [SERIES.hits] }),
-				}),
-			],
-			[
-				total.visitors > 0,
-				() => ({ ...counts, title: "Visitors", series: [SERIES.visitors] }),
-			],
-			[
-				total.sizes > 0,
-				() => ({
-					title: "Data sent",
-					kind: "bars",
-					format: asBytes,
-					series: [SERIES.bytes],
-				}),
-			],
-			// Apart, since the many 4xx would flatten the few 5xx.
-			[
-				hasStatus(total),
-				() => ({ ...counts, title: "Client errors (4xx)", series: [clientErrors] }),
-			],
-			[
-				hasStatus(total),
-				() => ({ ...counts, title: "Server errors (5xx)", series: [serverErrors] }),
-			],
-			[
-				total.p50 !== null,
-				() => ({
-					title: "Latency",
-					isLogarithmic: true,
-					kind: "lines",
-					format: asExactSeconds,
-					brief: asSeconds,
-					series: [SERIES.p50, SERIES.p95, SERIES.p99],
-				}),
-			],
-			[
-				total.cache_results > 0,
-				() => ({
-					title: "Cache ratio",
-					kind: "lines",
-					format: asPercent,
-					brief: (share) => `${100 * share}%`,
-					most: 1,
-					series: [SERIES.cache],
-				}),
-			],
-		]),
-	);
+	/** @type {(Chart | false)[]} */
+	const charts = [
+		hasStatus(total)
+			? { ...counts("Traffic", ...classes), total: "Hits", isWide: true }
+			: { ...counts("Traffic", hits), isWide: true },
+		total.visitors > 0 && counts("Visitors", visitors),
+		total.sizes > 0 && { title: "Data sent", series: [bytes], kind: "bars", format: asBytes },
+		// Apart, since the many 4xx would flatten the few 5xx.
+		hasStatus(total) && counts("Client errors (4xx)", clientErrors),
+		hasStatus(total) && counts("Server errors (5xx)", serverErrors),
+		total.p50 !== null && {
+			title: "Latency",
+			series: [p50, p95, p99],
+			kind: "lines",
+			format: asExactSeconds,
+			brief: asSeconds,
+			isLogarithmic: true,
+		},
+		total.cache_results > 0 && {
+			title: "Cache ratio",
+			series: [cache],
+			kind: "lines",
+			format: asPercent,
+			brief: (share) => `${100 * share}%`,
+			most: 1,
+		},
+	];
+	return charts.flatMap((chart) => chart || []);
 }
 
 /** @param {Findings} findings @param {Row} total @param {Axis[]} axes @param {number} chosen */
