@@ -1,5 +1,6 @@
 /* logsplit: access logs to columns. */
 #include "cli/logs.h"
+#include "stream/member.h"
 
 enum { PREVIEW_LINES = 1024 };
 
@@ -28,6 +29,8 @@ main(int argc, char *argv[])
 
 	if (is_preview && cli->limit < BLOCK_ROWS)
 		options.block_lines = MAX((uint32_t)cli->limit, PREVIEW_LINES);
+	/* Where speed counts for more than size, threads and the next program start sooner. */
+	options.starts_short = cli->level <= LEVEL_FOR_PIPES;
 	const struct listing paths = cli_log_paths(cli);
 	for (size_t i = 0; cli->outfile != NULL && i < paths.count; i++)
 		if (outfile_would_replace(cli->outfile,

@@ -16,6 +16,7 @@ struct log_options {
 	bool is_narrowed; /* only chosen columns go on, so the logs may have any number */
 	bool live; /* send rows on when the input pauses */
 	uint32_t block_lines; /* the most in a block */
+	bool starts_short; /* the first blocks are shorter, so that a small log is several */
 };
 
 /* Takes over the paths; "-" is stdin. Any input that cannot be read fails the run. */

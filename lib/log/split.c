@@ -11,6 +11,7 @@
 /* An input starts only in a block with this much room, so that its format shows at once. */
 enum { ROOM_LINES = 256, ROOM_BYTES = 1 << 20 };
 enum { SMALL_BLOCK_BYTES = LARGE_BLOCK_BYTES / 2, SAMPLE_BYTES = 128 << 10 };
+enum { SHORT_BLOCKS = 4 }; /* which together have the lines of one */
 
 struct log_source {
 	struct source source;
@@ -23,7 +24,8 @@ struct log_source {
 	struct line_reader lines; /* its reader is null between inputs */
 	struct recognition known;
 	struct matcher matcher; /* for that */
-	bool any_block, is_exhausted;
+	bool is_exhausted;
+	uint64_t nblocks;
 	size_t block_bytes; /* the limit of the claim at hand; 0 until its text has been seen */
 	const struct format *_Atomic only_format; /* null unless no other can come */
 
@@ -122,6 +124,14 @@ add_passages(struct log_source *self, struct block *block, struct claim *claim, 
 	return true;
 }
 
+static uint32_t
+most_lines(const struct log_source *self)
+{
+	const bool is_short = self->options.starts_short && self->nblocks < SHORT_BLOCKS;
+
+	return MIN(self->options.block_lines, (uint32_t)BLOCK_ROWS / (is_short ? SHORT_BLOCKS : 1));
+}
+
 /* Gives false if the claim must end, as when the input failed, which its last passage then says. */
 static bool
 read_passages(struct log_source *self, struct block *block, struct claim *claim, uint32_t *nlines)
@@ -137,7 +147,7 @@ read_passages(struct log_source *self, struct block *block, struct claim *claim,
 
 	if (lines_read(lines, &block->input,
 		self->block_bytes > 0 ? self->block_bytes : block->input.size + ROOM_BYTES,
-		self->options.block_lines - *nlines, &error)) {
+		most_lines(self) - *nlines, &error)) {
 		all.size = block->input.size - all.start;
 		all.nlines = (uint32_t)(lines->lines - all.lines_before);
 	} else {
@@ -167,7 +177,7 @@ has_room(const struct log_source *self, const struct block *block, const struct 
 	return !self->options.live && claim->npassages < BLOCK_ROWS &&
 	    block->input.size + (is_between ? ROOM_BYTES : 0) <
 	    (self->block_bytes > 0 ? self->block_bytes : LARGE_BLOCK_BYTES) &&
-	    nlines + (is_between ? ROOM_LINES : 0) < self->options.block_lines;
+	    nlines + (is_between ? ROOM_LINES : 0) < most_lines(self);
 }
 
 /* Where values seldom repeat, a block takes twice the memory and gains nothing from its size. */
@@ -204,11 +214,10 @@ next(struct source *source, struct block *block, struct error *error)
 			self->block_bytes = size_for_text(&block->input);
 	}
 	/* Even a run with no log has columns. */
-	if (claim->npassages == 0 && self->any_block)
+	if (claim->npassages == 0 && self->nblocks > 0)
 		return FLOW_END;
-	claim->is_first = !self->any_block;
+	claim->is_first = self->nblocks++ == 0;
 	claim->catalog = self->options.catalog;
-	self->any_block = true;
 	block->live = self->options.live;
 	block->fill = parse_claim;
 	block->unfilled = claim;
