@@ -10,6 +10,16 @@ struct export
 	struct tree *tree;
 };
 
+void
+export_request_columns(struct cli *cli)
+{
+	cli_parse_columns(cli);
+	for (size_t i = 0; i < cli->columns.count; i++)
+		cli_want(cli, cli->columns.list[i].expr);
+	cli->request.all_columns = cli->columns.count == 0;
+	cli->request.large_blocks = true;
+}
+
 static void
 run(struct export *self, bool (*commit)(struct sink *, struct error *))
 {
@@ -17,9 +27,11 @@ run(struct export *self, bool (*commit)(struct sink *, struct error *))
 
 	self->spool.sink.commit = commit;
 	self->spool.zone = cli->scope.zone;
-	cli_take_rows(cli, cli_open(cli));
-	cli->request.large_blocks = true;
-	if (cli_write_rows(cli, spool_start(&self->spool)) != 0)
+	export_request_columns(cli);
+	cli_open(cli);
+	cli_prepare_input(cli);
+	source_add_step(cli->input, cli_choose_columns(cli));
+	if (cli_finish(cli, cli->input, spool_start(&self->spool)) != 0)
 		exit(EXIT_FAILURE);
 }
 

@@ -11,5 +11,7 @@ void export_file(struct cli *);
 void export_rows_to_tree(struct cli *, struct tree *);
 /* The one input is a store, of which only the partitions that changed are read. */
 void export_store_to_tree(struct cli *, struct tree *);
+/* What each of them does first, and once. */
+void export_request_columns(struct cli *);
 
 #endif

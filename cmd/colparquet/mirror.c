@@ -9,7 +9,6 @@
 #include "export.h"
 #include "input/snapshot.h"
 #include "query/drain.h"
-#include "query/select.h"
 #include "record.h"
 #include "spool.h"
 #include "store/partition.h"
@@ -140,8 +139,7 @@ drain_shelves(struct mirror *self, size_t first, size_t end, bool only_learns)
 	snapshot->manifest = &chosen;
 	cli->input = &snapshot->source;
 	cli_prepare_input(cli);
-	if (cli->columns.count > 0)
-		source_add_step(cli->input, step_project(&cli->columns));
+	source_add_step(cli->input, cli_choose_columns(cli));
 	cli_insist(drain(cli->input, spool_start(&spool), &error), &error);
 	if (!only_learns)
 		spool_unload(&spool, tree_add_group, tree);
@@ -190,10 +188,7 @@ export_store_to_tree(struct cli *cli, struct tree *tree)
 		fatal_misuse("%s: is partitioned by %s, so its tree cannot be by %s",
 		    cli->inputs[0], period_names[self.manifest->period],
 		    period_names[tree->period]);
-	cli_parse_columns(cli);
-	for (size_t i = 0; i < cli->columns.count; i++)
-		cli_want(cli, cli->columns.list[i].expr);
-	cli->request.all_columns = cli->columns.count == 0;
+	export_request_columns(cli);
 	plan(&self, selection + (is_volatile ? arc4random() : 0));
 	/* The record speaks for the files that are kept only if it was made for these options. */
 	if (tree->selection != selection) {

@@ -119,6 +119,8 @@ void cli_prepare_groups(struct cli *, const struct aggregates *);
 struct question cli_question(struct cli *, struct cli_answer);
 /* Applies -c to an answer, and finishes with it. */
 MUST_USE int cli_finish_answer(struct cli *, struct source *);
+/* The step that applies -c, if that is given. */
+struct step cli_choose_columns(const struct cli *);
 /* Answers from the open input, whose rows go through the step last. */
 struct source *cli_ask(struct cli *, const struct question *, struct step);
 /* Drains the source into the sink, or if null as options say; frees both and the input. */

@@ -127,8 +127,8 @@ drop_whole_lines(void *context, struct block *block, struct error *error)
 	return FLOW_ON;
 }
 
-static struct step
-choose_columns(const struct cli *cli)
+struct step
+cli_choose_columns(const struct cli *cli)
 {
 	if (cli->columns.count > 0)
 		return step_project(&cli->columns);
@@ -141,7 +141,7 @@ choose_columns(const struct cli *cli)
 int
 cli_write_rows(struct cli *cli, struct sink *sink)
 {
-	const struct step reshape = choose_columns(cli);
+	const struct step reshape = cli_choose_columns(cli);
 	struct error error;
 
 	if (cli->norder > 0) {
