@@ -124,7 +124,7 @@ parse_time_of_day(struct bytes text, struct bytes model, int64_t midnight, struc
 	const uint32_t hour = (uint32_t)get_two_digits(at + HOUR_AT),
 		       minute = (uint32_t)get_two_digits(at + MINUTE_AT),
 		       second = (uint32_t)get_two_digits(at + SECOND_AT);
-	int128 units = midnight + (hour * 60 + minute) * 60 + second;
+	int128 units = midnight + ((int64_t)hour * 60 + minute) * 60 + second;
 
 	for (size_t i = FRACTION_AT; i + 1 < text.size; i++) {
 		if (!is_digit(at[i]))
