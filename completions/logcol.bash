@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Completion in bash for the logcol programs. "candidates", beside this file, knows what to offer.
 
+_logcol_script=$(realpath -- "${BASH_SOURCE[0]}")
+
 # Bash's own words are cut at colons and equals signs, and keep their quotes. This sets "words" as
 # the program would get them, less any expansion, "index", and "quote" if one is open at the cursor.
 _logcol_split() {
@@ -31,12 +33,11 @@ _logcol_split() {
 }
 
 _logcol() {
-	local words=() index=0 quote='' start='' home lines=() candidate
+	local words=() index=0 quote='' start='' lines=() candidate
 
 	COMPREPLY=()
 	_logcol_split
-	home=$(realpath -- "${BASH_SOURCE[0]}")
-	mapfile -t lines < <("${home%/*}/candidates" "$index" "${words[@]}")
+	mapfile -t lines < <("${_logcol_script%/*}/candidates" "$index" "${words[@]}")
 	case ${lines[0]-} in
 	files) compopt -o default ;;
 	directories) compopt -o dirnames ;;

@@ -39,6 +39,10 @@ megabytes() {
 		colcat -t -c url -w \"url == '/last'\""
 	watch add 'logstore: .* so far' '{ cat small.log; stall; } | logstore add fed'
 	watch narrow 'colcount: ' 'stty cols 20; { cat large.gz; stall; } | colcount --rows -t'
+	# These last as long as one that began before them takes to show its line three times.
+	local slow='{ cat large.gz; until [ -s pipes.raw ]; do sleep 0.1; done; } | colcount --rows -t'
+	watch pager 270000 "stty -icanon; $slow"
+	watch background 270000 "set -m; $slow & wait"
 	for watcher in "${WATCHERS[@]}"; do
 		wait "$watcher" || { tail -c 200 ./*.raw | cat -v && false; }
 	done
@@ -46,6 +50,7 @@ megabytes() {
 	for name in gzip store directory add; do
 		left_of $name | tr -d '\n' | is
 	done
+	cat pager.raw background.raw | sed -n /colcount:/p | is
 	left_of pipes | is 270000
 	left_of rows | is /last
 	grep -aoE '(logsplit|colcount): ' pipes.raw | head -n 3 | sort -u | wc -l | is 1
