@@ -1,5 +1,6 @@
 /* colparquet: write Parquet for Athena and its like, and read flat Parquet. */
 #include "base/tempfile.h"
+#include "cli/progress.h"
 #include "colparquet/ddl.h"
 #include "colparquet/export.h"
 #include "colparquet/print.h"
@@ -14,7 +15,6 @@ static const struct program colparquet = {
 	.summary = "Write rows as a Parquet file or a partitioned tree, or print Parquet as JSON.",
 	.examples = "logsplit access.log | colparquet -o access.parquet\n"
 		    "logstore add store access.log && colparquet -d tree store\n"
-		    "colparquet --ddl s3://example-bucket/logs tree\n"
 		    "colparquet --read access.parquet | logstore add other-store -\n",
 	.options = TAKES_ROWS | TAKES_TREES | TAKES(READ),
 	.output = WRITES_TEXT,
@@ -66,12 +66,15 @@ read_files(const struct cli *cli)
 	struct error error;
 
 	refuse_options(cli, TAKES_ROWS | TAKES_TREES, "--read");
+	const bool rows_show = cli->outfile->is_terminal || cli->outfile->is_pipe;
+	struct progress_line *progress = rows_show ? NULL : progress_start(cli, NULL, 0);
 	for (size_t i = 0; i < cli->ninputs; i++) {
 		struct reader *reader = open_seekable(cli->inputs[i]);
 
 		cli_insist(print_parquet(reader, write_lines, cli->outfile, &error), &error);
 		reader_close(reader);
 	}
+	progress_stop(progress);
 	cli_print_stats(cli);
 }
 

@@ -148,6 +148,18 @@ drain_shelves(struct mirror *self, size_t first, size_t end, bool only_learns)
 	free(chosen.data.list);
 }
 
+/* A file is read twice or not at all, where progress would count on once. */
+static void
+correct_workload(const struct mirror *self)
+{
+	const struct store_files *files = &self->manifest->data;
+
+	for (size_t i = 0; self->tree->path != NULL && i < files->count; i++)
+		if (files->list[i].rows > 0)
+			stats.bytes_beyond += (int64_t)files->list[i].size *
+			    (tree_shelf(self->tree, self->partitions[i])->is_kept ? -1 : 1);
+}
+
 static void
 write_shelves(struct mirror *self)
 {
@@ -197,6 +209,7 @@ export_store_to_tree(struct cli *cli, struct tree *tree)
 			tree->shelves[i].is_kept = false;
 	}
 	tree->selection = selection;
+	correct_workload(&self);
 	drain_shelves(&self, 0, tree->count, true);
 	tree_settle(tree);
 	if (tree->path != NULL) {

@@ -113,8 +113,8 @@ draw(void *context)
 	const uint64_t passed = stats.bytes_passed, planned = stats.bytes_to_read;
 	const bool goes_by_reads = planned > 0 || passed == 0;
 	const uint64_t done = goes_by_reads ? stats.bytes_read : passed;
-	const uint64_t to_pass =
-	    self->total_bytes > 0 ? self->total_bytes + (uint64_t)stats.bytes_beyond : 0;
+	const int64_t corrected = (int64_t)self->total_bytes + stats.bytes_beyond;
+	const uint64_t to_pass = self->total_bytes > 0 && corrected > 0 ? (uint64_t)corrected : 0;
 	const uint64_t total = goes_by_reads ? planned : to_pass;
 
 	if (done == 0 || (total == 0 && waited < QUIET_MILLISECONDS_IF_OPEN) ||
@@ -126,6 +126,17 @@ draw(void *context)
 	show(buffer_bytes(&line));
 	self->is_shown = true;
 	buffer_free(&line);
+}
+
+/* A program may show its work in several stretches, whose bytes add up unless it starts afresh. */
+static int64_t
+work_started(void)
+{
+	static int64_t started;
+
+	if (started == 0 || stats.bytes_passed == 0)
+		started = milliseconds_now();
+	return started;
 }
 
 struct progress_line *
@@ -144,7 +155,7 @@ progress_start(const struct cli *cli, char *const *paths, size_t count)
 	*self = (struct progress_line){ cli, paths, count,
 		.schema = cli->input != NULL ? &cli->input->schema : NULL,
 		.shares_output = output != NULL && (output->is_terminal || output->is_pipe),
-		.started = milliseconds_now(), .stopping = LOCK_FREE };
+		.started = work_started(), .stopping = LOCK_FREE };
 	self->prints_rows = self->shares_output && !cli->writes_stream &&
 	    (cli->program->options & TAKES(SORT)) != 0 && cli->aggregates.count == 0 &&
 	    cli->norder == 0;
