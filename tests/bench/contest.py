@@ -10,7 +10,7 @@ from workspace import digest
 OUR_ANSWER = Path("ours.out")
 PEER_ANSWER = Path("peer.out")
 # A peer that starts this many times as slow as another gets no more runs.
-HOPELESS = 1.5
+HOPELESS = 1.25
 
 # No command is measured twice, whichever tables it stands in.
 _costs: dict[Command, Cost] = {}

@@ -124,6 +124,15 @@ def convert(log_format: str, log: Path, parquet: Path, codec: str, in_order: boo
         (FORMAT parquet, COMPRESSION {codec}, USE_TMP_FILE false)""")
 
 
+def ingested(log: Path) -> Path:
+    return Path(f"{log.name}.parquet")
+
+
+def ingest(log_format: str, log: Path) -> Command:
+    """The peer of all that reads a log, so that it is timed only once."""
+    return convert(log_format, log, ingested(log), "zstd", in_order=False).making(ingested(log))
+
+
 def parquet_of(space: Workspace, log_format: str, log: Path, codec: str) -> Path:
     maker = convert(log_format, log, Path("/dev/stdout"), codec, in_order=True)
     return space.derived(log, f".{codec}.parquet", maker)

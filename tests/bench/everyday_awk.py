@@ -83,14 +83,20 @@ def _latency() -> Command:
 
 
 def _top_paths() -> Command:
+    """An hour's counts go out once a later one is well under way, which keeps the table small."""
     return _awk("""
-        { n[substr($4, 1, 15), path($7)]++ }
-        END {
+        function flush(all,  key) {
             for (key in n)
-                print substr(key, 1, 15), n[key], plain(substr(key, 17))
-        }""") | _sort("-k1,1", "-k2,2nr", "-k3") | _awk(TABS + """
-        ++place[$1] <= 100 { print iso($1), $3, $2; next }
-        { other[$1] += $2 }
+                if (all || substr(key, 1, 15) != hour && substr(key, 1, 15) != before) {
+                    print substr(key, 1, 15), 1999999999 - n[key], plain(substr(key, 17))
+                    delete n[key]
+                }
+        }
+        { n[now = substr($4, 1, 15), path($7)]++ }
+        !(now in begun) { begun[now]; before = hour; hour = now; flush(0) }
+        END { flush(1) }""") | _sort() | _awk(TABS + """
+        ++place[$1] <= 100 { print iso($1), $3, 1999999999 - $2; next }
+        { other[$1] += 1999999999 - $2 }
         END { for (hour in other) print iso(hour), "__other__", other[hour] }""")
 
 

@@ -1,18 +1,18 @@
 """colcount and colgroup on another tool's TSV, against the best of mawk, datamash and Miller."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import foreign_text
 from answers import ANY_ORDER
-from contest import HOPELESS, answer_of, costs
+from contest import duel
 from process import Command, Cost, command, warm
 from report import Bar, Row, attempt, speed_row
 from workspace import Workspace
 
 # Miller would take minutes over all the rows, so a heat on this many picks who runs.
-HEAT_ROWS = 200_000
+HEAT_ROWS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -59,23 +59,14 @@ def _peers(work: Work, text: Path) -> dict[str, Command]:
                               text)}
 
 
-def _contest(space: Workspace, work: Work, text: Path, tools: Sequence[str],
-             runs: int) -> tuple[Cost, dict[str, Cost]]:
-    ours = space.logcol(*work.argv, "--header-in", text)
-    peers = [_peers(work, text)[tool] for tool in tools]
-    our_cost, *peer_costs = costs(ours, peers, runs)
-    for tool, peer in zip(tools, peers):
-        ANY_ORDER.require_files(f"{work.name}, {tool}", answer_of(ours), answer_of(peer))
-    return our_cost, dict(zip(tools, peer_costs))
-
-
 def _row(space: Workspace, name: str, work: Work, text: Path, head: Path) -> Row:
-    _, heat = _contest(space, work, head, list(_peers(work, head)), 1)
-    fastest = min(cost.seconds for cost in heat.values())
-    finalists = [tool for tool, cost in heat.items() if cost.seconds < HOPELESS * fastest]
-    ours, final = _contest(space, work, text, finalists, space.runs)
-    best = min(final, key=lambda tool: final[tool].seconds)
-    return {**speed_row(name, ours, final[best], Bar(goal=3)), "note": best}
+    def contest(source: Path, peer: Command, runs: int) -> tuple[Cost, Cost]:
+        return duel(name, space.logcol(*work.argv, "--header-in", source), [peer], runs, ANY_ORDER)
+
+    heat = {tool: contest(head, peer, 1)[1].seconds for tool, peer in _peers(work, head).items()}
+    best = min(heat, key=lambda tool: heat[tool])
+    final = contest(text, _peers(work, text)[best], space.runs)
+    return {**speed_row(name, *final, Bar(goal=3)), "note": best}
 
 
 def prepare(space: Workspace) -> dict[str, tuple[Path, Path]]:

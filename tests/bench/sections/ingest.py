@@ -10,8 +10,6 @@ from process import command, warm
 from report import Bar, Row, attempt, half_the_memory, show_bytes, size_row, speed_row
 from workspace import WIDE_FORMATS, Workspace
 
-PARQUET = Path("ingest.parquet")
-
 
 def prepare(space: Workspace) -> dict[str, tuple[Path, Path, Path]]:
     """The log of each format, gzipped too, and as Parquet. The one that others read is last."""
@@ -20,21 +18,21 @@ def prepare(space: Workspace) -> dict[str, tuple[Path, Path, Path]]:
             for name, log in logs.items()}
 
 
-def _require_same_facts(space: Workspace, work: str, packed: Path) -> None:
+def _require_same_facts(space: Workspace, work: str, log: Path) -> None:
     aggregates = "count,sum:bytes,min:second(time),max:second(time)"
     # CloudFront logs a status of 000, which logcol keeps as it is spelled.
     sql = f"""SELECT status, method, count(*), sum(bytes), min(time), max(time)
-              FROM '{PARQUET}' WHERE status > 0 GROUP BY ALL ORDER BY 1, 2"""
+              FROM {duck.literal(duck.ingested(log))}
+              WHERE status > 0 GROUP BY ALL ORDER BY 1, 2"""
     ours = space.logcol("colgroup", "-k", "status,method", "-a", aggregates, "-w", "status > 0",
-                        packed)
+                        space.packed(log))
     require_agreement(work, ours, duck.answer(sql), EXACT)
 
 
 def _split(space: Workspace, work: str, log_format: str, log: Path, goal: float) -> Row:
-    peer = duck.convert(log_format, log, PARQUET, "zstd", in_order=False).making(PARQUET)
     warm(log)
-    result = race(space.packing(log), [peer], space.runs)
-    _require_same_facts(space, work, space.packed(log))
+    result = race(space.packing(log), [duck.ingest(log_format, log)], space.runs)
+    _require_same_facts(space, work, log)
     return {**speed_row(work, *result, Bar(goal=goal)), **half_the_memory(*result),
             "note": show_bytes(log.stat().st_size)}
 

@@ -11,7 +11,6 @@ from report import Bar, Row, attempt, show_bytes, size_row, speed_row
 from workspace import WIDE_FORMATS, Workspace
 
 OURS = Path("ours.parquet")
-THEIRS = Path("theirs.parquet")
 
 
 def prepare(space: Workspace) -> dict[str, tuple[Path, Path]]:
@@ -27,10 +26,9 @@ def _facts(parquet: Path) -> Command:
 
 def _convert(space: Workspace, log_format: str, log: Path) -> Row:
     ours = space.logcol("logsplit", log) | space.logcol("colparquet", "-o", OURS)
-    peer = duck.convert(log_format, log, THEIRS, "zstd", in_order=False).making(THEIRS)
     warm(log)
-    result = race(ours.making(OURS), [peer], space.runs)
-    require_agreement(log_format, _facts(OURS), _facts(THEIRS), EXACT)
+    result = race(ours.making(OURS), [duck.ingest(log_format, log)], space.runs)
+    require_agreement(log_format, _facts(OURS), _facts(duck.ingested(log)), EXACT)
     return {**speed_row(log_format, *result, Bar(2)), "note": show_bytes(log.stat().st_size)}
 
 
