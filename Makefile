@@ -84,10 +84,10 @@ $(BUILD)/obj/%.o: %.c Makefile | needs
 
 # Code that runs once for a file or a block, and not for each row or value, is built for size.
 SELDOM = cli/* store/* base/cgroup base/error base/listing base/outfile base/tempfile base/threads \
-	block/block block/schema block/verify input/file input/folder input/manifest input/paste input/sequence \
+	block/block block/schema block/verify input/column_files input/file input/folder input/manifest input/paste input/sequence \
 	input/snapshot input/source input/streams input/text log/builtin log/catalog log/files \
 	log/format log/naming log/recogni* log/split log/template* log/vocabulary output/packer \
-	output/splitter output/terminal query/coarsening query/drain query/facts query/marks query/partial* query/spelling \
+	output/replacement output/splitter output/terminal query/coarsening query/drain query/facts query/marks query/partial* query/spelling \
 	query/expr query/function query/lexer query/literal query/parser* query/prune \
 	query/question query/select query/suggest query/term stream/coldir stream/directory \
 	stream/gunzip stream/member stream/reader stream/stream stream/unpack stream/unzstd

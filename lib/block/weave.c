@@ -23,14 +23,6 @@ copy(char *to, struct bytes text)
 	return to + size;
 }
 
-static inline struct bytes
-cell_at(const struct strand *strand, size_t row)
-{
-	if (strand->cells == NULL)
-		return BYTES("");
-	return strand->cells[strand->codes != NULL ? strand->codes[row] : row];
-}
-
 /* Here cache misses overlap. In the copying, each would wait behind a branch on the cell's size. */
 static size_t
 measure_and_fetch(const struct strand *strands, size_t nstrands, size_t first, size_t end)
@@ -40,7 +32,7 @@ measure_and_fetch(const struct strand *strands, size_t nstrands, size_t first, s
 	for (const struct strand *strand = strands; strand < strands + nstrands; strand++) {
 		size += strand->before.size * (end - first);
 		for (size_t row = first; strand->cells != NULL && row < end; row++) {
-			const struct bytes cell = cell_at(strand, row);
+			const struct bytes cell = strand_cell(strand, row);
 
 			__builtin_prefetch(cell.data);
 			size += cell.size;
@@ -62,7 +54,7 @@ weave_rows(
 		for (; row < stop; row++)
 			for (const struct strand *strand = strands; strand < strands + nstrands;
 			     strand++)
-				to = copy(copy(to, strand->before), cell_at(strand, row));
+				to = copy(copy(to, strand->before), strand_cell(strand, row));
 		buffer_keep(out, to);
 	}
 }

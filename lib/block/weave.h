@@ -12,6 +12,14 @@ struct strand {
 	const uint32_t *codes; /* by row; null if they are the rows */
 };
 
+static inline struct bytes
+strand_cell(const struct strand *strand, size_t row)
+{
+	if (strand->cells == NULL)
+		return BYTES("");
+	return strand->cells[strand->codes != NULL ? strand->codes[row] : row];
+}
+
 /* Appends, for each row from first up to end, all the strands. */
 void weave_rows(
     struct buffer *, const struct strand *, size_t nstrands, uint32_t first, uint32_t end);

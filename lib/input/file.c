@@ -26,3 +26,18 @@ input_open(const char *path, const struct request *request, struct error *error)
 	struct reader *reader = reader_open(path, error);
 	return reader != NULL ? input_file(reader, request, error) : NULL;
 }
+
+struct source *
+input_look_into(const char *directory, const char *file, const struct request *request)
+{
+	char *path = path_join(directory, file);
+	struct error ignored;
+	struct source *source = input_open(path, request, &ignored);
+
+	free(path);
+	if (source != NULL && source_survey(source, SURVEY_FIRST, &ignored) &&
+	    source->schema.count > 0)
+		return source;
+	source_free(source);
+	return NULL;
+}

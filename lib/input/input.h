@@ -2,6 +2,7 @@
 #ifndef LOGCOL_INPUT_INPUT_H
 #define LOGCOL_INPUT_INPUT_H
 
+#include "base/listing.h"
 #include "input/source.h"
 #include "stream/dictfile.h"
 #include "stream/reader.h"
@@ -12,6 +13,11 @@ struct source *input_sequence(char *const *paths, size_t count, const struct req
 struct source *input_open(const char *path, const struct request *, struct error *);
 struct source *input_directory(const char *path, const struct request *, struct error *);
 struct source *input_store(const char *path, const struct request *, struct error *);
+/* Of these files in a directory, the first nours are in its list. */
+struct source *input_column_files(
+    const char *path, const struct listing *files, size_t nours, const struct request *);
+/* Surveyed. Null for a file with no columns, and for one that cannot be read. */
+struct source *input_look_into(const char *directory, const char *file, const struct request *);
 
 /* Each takes over the reader. */
 struct source *input_file(struct reader *, const struct request *, struct error *);

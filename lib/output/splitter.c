@@ -1,12 +1,7 @@
 /* Writing a directory with a file for each column. */
-#include <errno.h>
-#include <signal.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "base/tempfile.h"
 #include "block/schema.h"
 #include "output/output.h"
+#include "output/replacement.h"
 #include "stream/coldir.h"
 #include "stream/dictfile.h"
 #include "stream/encode.h"
@@ -25,14 +20,12 @@ struct column_target {
 
 struct folder_sink {
 	struct sink sink;
-	char *path;
-	struct tempfile *made; /* the directory, if it was not there before */
+	struct replacement *replacement;
 	const struct dict *as_ids;
 	int level;
 	struct arena copies;
-	struct listing old_names, names;
 	size_t ntargets;
-	struct target **targets; /* as the names; the first is for what is hidden */
+	struct target **targets; /* the first is for what is hidden */
 	struct schema schema; /* of the visible columns */
 	size_t ncolumns;
 	struct column_target *columns; /* as the schema */
@@ -53,42 +46,18 @@ struct additions {
 	struct addition list[];
 };
 
-/* Another run may have written it since this one began. */
-static bool
-is_ours(struct folder_sink *self, const char *name)
-{
-	struct error ignored;
-	bool replacing;
-
-	if (listing_has(&self->old_names, name))
-		return true;
-	listing_free(&self->old_names);
-	return coldir_read_list(self->path, &self->old_names, &replacing, &ignored) &&
-	    listing_has(&self->old_names, name);
-}
-
 /* Takes over the name. */
 static struct target *
 add_target(struct folder_sink *self, char *name, struct error *error)
 {
-	char *path = path_join(self->path, name);
-	struct target *target = NULL;
-	struct stat status;
+	struct outfile *file = replacement_add(self->replacement, name, error);
 
-	APPEND(self->names.names, self->names.count) = name;
-	const bool exists = lstat(path, &status) == 0;
-	if (!exists && errno != ENOENT) {
-		error_format(error, 1, "%s: %s", path, strerror(errno));
-	} else if (exists && !is_ours(self, name)) {
-		error_format(error, 1,
-		    "%s: is in the way, and was not written with -d; remove it first", path);
-	} else {
-		target = NEW(struct target);
-		target->file = outfile_open(path);
-		output_start_stream(target->file);
-		APPEND(self->targets, self->ntargets) = target;
-	}
-	free(path);
+	if (file == NULL)
+		return NULL;
+	struct target *target = NEW(struct target);
+	target->file = file;
+	output_start_stream(file);
+	APPEND(self->targets, self->ntargets) = target;
 	return target;
 }
 
@@ -235,60 +204,18 @@ write_block(void *sink, struct block *block, struct error *error)
 	return FLOW_ON;
 }
 
-/* While files are renamed the list says so, and readers refuse what a kill would leave. */
-static bool
-replace_files(struct folder_sink *self, struct error *error)
-{
-	struct listing both = { 0 };
-	bool replacing;
-
-	if (!coldir_read_list(self->path, &both, &replacing, error))
-		return false;
-	for (size_t i = 0; i < self->names.count; i++)
-		if (!listing_has(&both, self->names.names[i]))
-			listing_add(&both, bytes_of(self->names.names[i]));
-	coldir_write_list(self->path, &both, true);
-	for (size_t i = 0; i < self->ntargets; i++) {
-		outfile_commit(self->targets[i]->file);
-		self->targets[i]->file = NULL;
-	}
-	for (size_t i = 0; i < both.count; i++) {
-		char *path = path_join(self->path, both.names[i]);
-
-		if (!listing_has(&self->names, both.names[i]) && unlink(path) != 0 &&
-		    errno != ENOENT)
-			fatal("%s: %s", path, strerror(errno));
-		free(path);
-	}
-	coldir_write_list(self->path, &self->names, false);
-	listing_free(&both);
-	return true;
-}
-
 static bool
 commit(struct sink *sink, struct error *error)
 {
 	struct folder_sink *self = (struct folder_sink *)sink;
 	struct buffer marker = { 0 };
-	sigset_t all, before;
 
 	for (size_t i = 0; i < self->ntargets; i++, marker.size = 0) {
 		encode_end(&marker, self->targets[i]->rows, i == 0);
 		outfile_write(self->targets[i]->file, buffer_bytes(&marker));
-		outfile_close(self->targets[i]->file);
 	}
 	buffer_free(&marker);
-	const int lock = coldir_lock(self->path, true, error);
-	if (lock < 0)
-		return false;
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &before);
-	const bool replaced = replace_files(self, error);
-	if (replaced && self->made != NULL)
-		tempfile_keep(self->made);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	close(lock);
-	return replaced;
+	return replacement_commit(self->replacement, error);
 }
 
 static void
@@ -296,40 +223,32 @@ free_sink(struct sink *sink)
 {
 	struct folder_sink *self = (struct folder_sink *)sink;
 
-	for (size_t i = 0; i < self->ntargets; i++) {
-		outfile_abandon(self->targets[i]->file);
+	replacement_free(self->replacement);
+	for (size_t i = 0; i < self->ntargets; i++)
 		free(self->targets[i]);
-	}
 	for (size_t i = 0; i < self->ncolumns; i++)
 		dict_free(&self->columns[i].dict);
-	if (self->made != NULL)
-		tempfile_remove(self->made);
 	arena_free(&self->copies);
-	listing_free(&self->old_names);
-	listing_free(&self->names);
 	schema_free(&self->schema);
 	free(self->targets);
 	free(self->columns);
 	free(self->block_rows);
-	free(self->path);
 	free(self);
 }
 
 struct sink *
 output_folder(const char *path, const struct dict *as_ids, int level, struct error *error)
 {
-	struct folder_sink *self = NEW(struct folder_sink);
-	bool replacing;
+	struct replacement *replacement = replacement_begin(path, error);
 
+	if (replacement == NULL)
+		return NULL;
+	struct folder_sink *self = NEW(struct folder_sink);
 	self->sink = (struct sink){ admit, prepare, write_block, commit, free_sink };
-	self->path = memory_string(bytes_of(path));
+	self->replacement = replacement;
 	self->as_ids = as_ids;
 	self->level = level;
-	self->made = tempfile_make_directory(path);
-	if ((self->made != NULL || (errno == EEXIST && path_is_directory(path)) ||
-		fail(error, "%s: %s", path, strerror(errno == EEXIST ? ENOTDIR : errno))) &&
-	    coldir_read_list(path, &self->old_names, &replacing, error) &&
-	    add_target(self, memory_string(BYTES(COLDIR_HIDDEN)), error) != NULL)
+	if (add_target(self, memory_string(BYTES(COLDIR_HIDDEN)), error) != NULL)
 		return &self->sink;
 	free_sink(&self->sink);
 	return NULL;

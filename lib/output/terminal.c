@@ -26,12 +26,6 @@ display_width(struct bytes text)
 	return width;
 }
 
-static struct bytes
-cell_at(const struct strand *strand, uint32_t row)
-{
-	return strand->cells[strand->codes != NULL ? strand->codes[row] : row];
-}
-
 static bool
 has_bar(const struct schema_column *column)
 {
@@ -75,7 +69,7 @@ add_line(const struct terminal *table, struct buffer *out, const struct strand *
 
 	for (size_t i = 0; i < table->ncolumns; i++) {
 		const struct bytes cell =
-		    strands != NULL ? cell_at(&strands[i], row) : bytes_of(columns[i].name);
+		    strands != NULL ? strand_cell(&strands[i], row) : bytes_of(columns[i].name);
 		const size_t padding =
 		    table->widths[i] - MIN(display_width(cell), table->widths[i]);
 		const bool right = columns[i].type == TYPE_NUMBER || columns[i].type == TYPE_ID;
@@ -106,7 +100,7 @@ terminal_add_rows(struct terminal *table, struct buffer *out, const struct stran
 	}
 	for (size_t i = 0; i < ncolumns; i++) {
 		for (uint32_t row = 0; row < rows; row++) {
-			const struct bytes cell = cell_at(&strands[i], row);
+			const struct bytes cell = strand_cell(&strands[i], row);
 			const size_t width = display_width(cell);
 			const int128 count = has_bar(&columns[i]) ? count_in(cell) : 0;
 

@@ -125,6 +125,17 @@ coldir_read_list(const char *directory, struct listing *files, bool *replacing, 
 	return good;
 }
 
+bool
+coldir_read_whole_list(const char *path, struct listing *ours, struct error *error)
+{
+	bool replacing;
+
+	return coldir_read_list(path, ours, &replacing, error) &&
+	    (!replacing ||
+		fail(error, "%s: a run was stopped while it replaced these columns; run it again",
+		    path));
+}
+
 void
 coldir_write_list(const char *directory, const struct listing *files, bool replacing)
 {
