@@ -9,6 +9,8 @@ enum { SMALLEST_CHUNK = 0, LARGEST_SHARED_CHUNK = 0 };
 enum { SMALLEST_CHUNK = 2048, LARGEST_SHARED_CHUNK = 8 << 20 };
 #endif
 
+enum { SMALLEST_LENT = 32 << 10 };
+
 struct arena_chunk {
 	struct arena_chunk *next;
 	size_t size;
@@ -34,18 +36,38 @@ take_chunk(struct arena *arena, size_t size)
 	return chunk;
 }
 
-char *
-arena_reserve(struct arena *arena, size_t size)
+void
+arena_lend(struct arena *arena, char *memory, size_t size)
 {
-	if (size > arena->room || arena->next == NULL) {
+	arena->lent = memory;
+	arena->lent_size = LARGEST_SHARED_CHUNK > 0 ? size : 0;
+}
+
+__attribute__((noinline)) static void
+make_room(struct arena *arena, size_t size)
+{
+	const size_t piece = MAX(size, SMALLEST_LENT);
+
+	if (piece + MEMORY_SLACK <= arena->lent_size - arena->lent_used) {
+		arena->next = arena->lent + arena->lent_used;
+		arena->room = piece;
+		arena->lent_used += piece + MEMORY_SLACK;
+	} else {
 		struct arena_chunk *chunk = take_chunk(arena, size);
 
 		chunk->next = arena->used;
 		arena->used = chunk;
-		arena->held += chunk->size;
 		arena->next = chunk->data;
 		arena->room = chunk->size;
 	}
+	arena->held += arena->room;
+}
+
+char *
+arena_reserve(struct arena *arena, size_t size)
+{
+	if (size > arena->room || arena->next == NULL)
+		make_room(arena, size);
 	return arena->next;
 }
 

@@ -12,6 +12,8 @@ struct arena {
 	size_t room;
 	size_t held; /* bytes in the chunks in use */
 	struct arena_chunk *used, *spare;
+	char *lent; /* may be null */
+	size_t lent_used, lent_size;
 };
 
 /* Aligned for any type, not cleared, and followed by MEMORY_SLACK readable bytes. */
@@ -23,6 +25,12 @@ NEVER_NULL const char *arena_string(struct arena *, struct bytes);
 /* For text of unknown size: reserve the most, write, and keep what was written up to end. */
 NEVER_NULL char *arena_reserve(struct arena *, size_t size);
 struct bytes arena_keep(struct arena *, const char *end);
+
+/*
+ * Until it is cleared, the arena uses this memory before any other. A later call may name more of
+ * the same.
+ */
+void arena_lend(struct arena *, char *memory, size_t size);
 
 /* Keeps the memory for reuse: fresh pages cost more than filling them. */
 void arena_clear(struct arena *);

@@ -56,7 +56,6 @@ block_clear(struct block *block)
 	block->origin = (struct origin){ 0 };
 	block->signature.size = 0;
 	block->fill = NULL;
-	block->input_is_spent = false;
 	block->input.size = 0;
 }
 
@@ -74,10 +73,8 @@ block_free(struct block *block)
 struct buffer *
 block_scratch(struct block *block)
 {
-	struct buffer *scratch = block->input_is_spent ? &block->input : &block->spare;
-
-	scratch->size = 0;
-	return scratch;
+	block->spare.size = 0;
+	return &block->spare;
 }
 
 void

@@ -71,8 +71,7 @@ struct block {
 	 */
 	enum flow (*fill)(struct block *, struct error *);
 	void *unfilled;
-	struct buffer input; /* the source's, until it says that it is spent */
-	bool input_is_spent;
+	struct buffer input; /* the source's, which may lend it to the arena */
 	struct buffer spare; /* for block_scratch */
 	void *admitted; /* the sink's */
 	struct buffer output; /* the sink's */
@@ -89,7 +88,7 @@ void block_free(struct block *);
 void block_empty(struct block *);
 /* Readies it for the next claim. */
 void block_clear(struct block *);
-/* An empty buffer, until the next call. It is the input if that is spent, which saves its room. */
+/* An empty buffer, until the next call. */
 struct buffer *block_scratch(struct block *);
 /* Has block_clear call release(resource). */
 void block_hold(struct block *, void (*release)(void *), void *resource);

@@ -14,12 +14,15 @@ enum {
 void
 gather_begin(struct gather *gather, struct block *block, uint32_t most_rows)
 {
+	const uint32_t room = most_rows > 4 * TRIAL_ROWS ? most_rows / 3 / GATHER_BATCH * GATHER_BATCH : most_rows;
+
 	*gather = (struct gather){
 		.block = block,
 		.most_rows = most_rows,
+		.room = room,
 		.fields.copies = &block->arena,
 		.layout_keys.copies = &block->arena,
-		.row_layouts = ARENA_ARRAY(&block->arena, uint32_t, most_rows),
+		.row_layouts = ARENA_ARRAY(&block->arena, uint32_t, room),
 		.signatures.copies = &block->arena,
 	};
 }
@@ -65,7 +68,7 @@ need_column(struct gather *gather, const struct field *field)
 	column->field.column = arena_string(arena, bytes_of(field->column));
 	dict_intern(&gather->names, bytes_of(column->field.column));
 	column->distinct.copies = arena;
-	column->codes = ARENA_ARRAY(arena, uint32_t, gather->most_rows);
+	column->codes = ARENA_ARRAY(arena, uint32_t, MIN(gather->room, gather->most_rows));
 	memset(column->codes, 0, earlier * sizeof(*column->codes));
 	clear_batch(column, 0);
 	if (earlier > 0)
@@ -126,7 +129,7 @@ add_layout(struct gather *gather, struct bytes line, const struct span *spans, s
 
 		if (!is_piece_from(&spans[i], at))
 			continue;
-		layout.texts[i] = bytes_between(at, spans[i].text.data);
+		layout.texts[i] = arena_copy(arena, bytes_between(at, spans[i].text.data));
 		at = bytes_end(spans[i].text);
 		APPEND(column->layouts, column->nlayouts) = (uint32_t)id;
 	}
@@ -134,7 +137,7 @@ add_layout(struct gather *gather, struct bytes line, const struct span *spans, s
 	for (size_t i = 0; i < gather->ncolumns; i++)
 		if (gather->columns[i]->nlayouts == id)
 			clear_batch(gather->columns[i], gather->block->rows % GATHER_BATCH);
-	layout.texts[nspans] = bytes_between(at, bytes_end(line));
+	layout.texts[nspans] = arena_copy(arena, bytes_between(at, bytes_end(line)));
 	APPEND(gather->layouts, id) = layout;
 	dict_intern(&gather->layout_keys, buffer_bytes(&gather->scratch));
 	gather->layout_bytes += gather->scratch.size + nspans * sizeof(struct span);
@@ -189,7 +192,7 @@ stop_hashing(struct gather *gather, struct raw_column *column)
 {
 	const struct bytes *texts = lexicon_texts(&column->distinct);
 
-	column->listed = ARENA_ARRAY(&gather->block->arena, struct bytes, gather->most_rows);
+	column->listed = ARENA_ARRAY(&gather->block->arena, struct bytes, MIN(gather->room, gather->most_rows));
 	column->count = gather->block->rows;
 	for (uint32_t row = 0; row < column->count; row++) {
 		column->listed[row] = texts[column->codes[row]];
@@ -231,6 +234,29 @@ list_batch(struct arena *arena, struct raw_column *column, uint32_t count, uint3
 	column->count += nfresh;
 }
 
+static void *
+enlarged(struct gather *gather, const void *array, size_t count, size_t size)
+{
+	return memcpy(arena_alloc(&gather->block->arena, gather->most_rows, size), array, count * size);
+}
+
+/* This waits until enough lines have been read for the arrays to take their place in memory. */
+static void
+make_room_for_all(struct gather *gather)
+{
+	const uint32_t rows = gather->block->rows;
+
+	gather->room = gather->most_rows;
+	gather->row_layouts = enlarged(gather, gather->row_layouts, rows, sizeof(uint32_t));
+	for (size_t i = 0; i < gather->ncolumns; i++) {
+		struct raw_column *column = gather->columns[i];
+
+		column->codes = enlarged(gather, column->codes, rows, sizeof(uint32_t));
+		if (column->listed != NULL)
+			column->listed = enlarged(gather, column->listed, column->count, sizeof(struct bytes));
+	}
+}
+
 static void
 look_up_batch(struct gather *gather, uint32_t count)
 {
@@ -258,6 +284,8 @@ look_up_batch(struct gather *gather, uint32_t count)
 	}
 	if (ntexts > MOST_TEXTS)
 		gather->most_rows = rows;
+	if (rows == gather->room && rows < gather->most_rows)
+		make_room_for_all(gather);
 }
 
 bool

@@ -43,6 +43,7 @@ struct line_layout {
 struct gather {
 	struct block *block;
 	uint32_t most_rows;
+	uint32_t room; /* in the arrays by row */
 	size_t ncolumns;
 	struct raw_column **columns;
 	struct dict fields, names; /* of the columns; several fields may share a name */
@@ -68,7 +69,7 @@ struct gather {
 
 void gather_begin(struct gather *, struct block *, uint32_t most_rows);
 /*
- * The line is with its end, and must last until gather_finish. Gives false, and adds nothing, if
+ * The line is with its end, and must last until its batch is full, or gather_finish. Gives false, and adds nothing, if
  * the block would have too many cells, texts or columns; for an empty block, the columns are to
  * blame.
  */

@@ -41,7 +41,7 @@ static void
 set_aside(struct parser *parser, enum aside_kind kind, struct bytes text, uint32_t row)
 {
 	if (text.size > 0)
-		APPEND(parser->asides, parser->nasides) = (struct aside){ row, kind, text };
+		APPEND(parser->asides, parser->nasides) = (struct aside){ row, kind, arena_copy(&parser->block->arena, text) };
 }
 
 static void
@@ -254,6 +254,9 @@ parse_passage(struct parser *parser, struct passage *passage)
 		parser->day =
 		    notation_date(&parser->block->arena, passage->format->day, passage->midnight);
 	while (passage->nlines > 0) {
+		/* Nothing points into the lines of full batches. */
+		if (parser->block->rows % GATHER_BATCH == 0)
+			arena_lend(&parser->block->arena, parser->block->input.data, (size_t)(rest.data - input));
 		open_window(&window, rest, passage->nlines, parser->block->rows);
 		const uint32_t done = parse_window(parser, &window);
 
@@ -356,15 +359,12 @@ parse_claim(struct block *block, struct error *error)
 	add_files(block, claim, files);
 
 	struct aside *asides = ARENA_ARRAY(arena, struct aside, parser.nasides);
-	for (size_t i = 0; i < parser.nasides; i++) {
+	for (size_t i = 0; i < parser.nasides; i++)
 		asides[i] = parser.asides[i];
-		asides[i].text = arena_copy(arena, asides[i].text);
-	}
 	block->asides = asides;
 	block->nasides = parser.nasides;
 	free(parser.asides);
 	stencil_free(&parser.stencil);
 	matcher_free(&parser.matcher);
-	block->input_is_spent = claim->ndone == claim->npassages;
-	return block->input_is_spent ? FLOW_ON : FLOW_AGAIN;
+	return claim->ndone == claim->npassages ? FLOW_ON : FLOW_AGAIN;
 }
