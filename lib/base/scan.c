@@ -62,6 +62,24 @@ mark_with(matcher *match, struct bytes text, char a, char b, uint8_t *bits)
 	}
 }
 
+INLINED uint64_t
+mark_log_with(matcher *match, struct bytes page, struct log_marks marks)
+{
+	uint64_t has_newline = 0;
+
+	for (size_t word = 0; 64 * word < page.size; word++) {
+		const uint64_t words[] = { htole64(match_at(match, page, 64 * word, '\n', '\n')),
+			htole64(match_at(match, page, 64 * word, ' ', '\t')),
+			htole64(match_at(match, page, 64 * word, '"', '\\')) };
+
+		memcpy(marks.newlines + 8 * word, &words[0], 8);
+		memcpy(marks.spaces + 8 * word, &words[1], 8);
+		memcpy(marks.quotes + 8 * word, &words[2], 8);
+		has_newline |= (uint64_t)(words[0] != 0) << word;
+	}
+	return has_newline;
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): attributes take none. */
 #define DEFINE_KERNELS(set, attributes)                                                            \
 	attributes static size_t count_##set(struct bytes text, char a, char b)                    \
@@ -75,6 +93,10 @@ mark_with(matcher *match, struct bytes text, char a, char b, uint8_t *bits)
 	attributes static void mark_##set(struct bytes text, char a, char b, uint8_t *bits)        \
 	{                                                                                          \
 		mark_with(match_##set, text, a, b, bits);                                          \
+	}                                                                                          \
+	attributes static uint64_t mark_log_##set(struct bytes page, const struct log_marks *to)   \
+	{                                                                                          \
+		return mark_log_with(match_##set, page, *to);                                      \
 	}
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -99,7 +121,7 @@ match_portable(const char *data, char a, char b)
 DEFINE_KERNELS(portable, )
 
 const struct scan_kernels scan_portable = { "portable", count_portable, positions_portable,
-	mark_portable };
+	mark_portable, mark_log_portable };
 const struct scan_kernels *scan = &scan_portable;
 
 #ifdef __x86_64__
@@ -126,7 +148,8 @@ DEFINE_KERNELS(avx2, WITH_AVX2)
 __attribute__((constructor)) static void
 choose_kernels(void)
 {
-	static const struct scan_kernels avx2 = { "avx2", count_avx2, positions_avx2, mark_avx2 };
+	static const struct scan_kernels avx2 = { "avx2", count_avx2, positions_avx2, mark_avx2,
+		mark_log_avx2 };
 
 	if (CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(BMI1) &&
 	    getenv("LOGCOL_NO_VECTOR") == NULL)

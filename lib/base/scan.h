@@ -10,6 +10,14 @@
 /* positions may write this many entries more than it returns. */
 enum { SCAN_SPARE_POSITIONS = 16 };
 
+/* What mark_log takes at a time: a bit for each of its words makes one word. */
+enum { SCAN_PAGE = 64 * 64 };
+
+/* Where it puts the marks of each kind. */
+struct log_marks {
+	uint8_t *newlines, *spaces /* and tabs */, *quotes /* and backslashes */;
+};
+
 struct scan_kernels {
 	const char *name;
 	/* How many bytes are a or b. */
@@ -18,6 +26,8 @@ struct scan_kernels {
 	size_t (*positions)(struct bytes, char a, char b, uint32_t *offsets);
 	/* Sets bit i % 8 of byte i / 8 for each. Writes whole 8-byte words, clear past the text. */
 	void (*mark)(struct bytes, char a, char b, uint8_t *bits);
+	/* Marks three kinds in one pass. Gives which words of the newlines are not 0. */
+	uint64_t (*mark_log)(struct bytes page, const struct log_marks *);
 };
 
 extern const struct scan_kernels scan_portable;

@@ -5,6 +5,12 @@
 
 enum { STAGES = 3, PAIR_BATCH = 256 };
 
+static inline uint64_t
+pair_of(const struct values *first, const struct values *second, uint32_t row)
+{
+	return (uint64_t)values_code(first, row) << 32 | values_code(second, row);
+}
+
 static uint32_t *
 intern_pairs(struct block *block, const struct values *first, const struct values *second,
     struct intset *pairs)
@@ -16,10 +22,28 @@ intern_pairs(struct block *block, const struct values *first, const struct value
 		const uint32_t count = MIN(block->rows - row, PAIR_BATCH);
 
 		for (uint32_t i = 0; i < count; i++)
-			keys[i] = (uint64_t)values_code(first, row + i) << 32 |
-			    values_code(second, row + i);
+			keys[i] = pair_of(first, second, row + i);
 		intset_intern_all(pairs, keys, count, codes + row);
 	}
+	return codes;
+}
+
+/* Times repeat only in runs, so a pair is new whenever it differs from the row before. */
+static uint32_t *
+list_pairs(struct block *block, const struct values *first, const struct values *second,
+    struct intset *pairs)
+{
+	uint32_t *codes = ARENA_ARRAY(&block->arena, uint32_t, block->rows), count = 0;
+	uint64_t *keys = memory_resize(NULL, block->rows, sizeof(*keys)), last = UINT64_MAX;
+
+	for (uint32_t row = 0; row < block->rows; row++) {
+		const uint64_t key = pair_of(first, second, row);
+
+		count += key != last;
+		keys[count - 1] = last = key;
+		codes[row] = count - 1;
+	}
+	*pairs = (struct intset){ .keys = keys, .count = count };
 	return codes;
 }
 
@@ -93,7 +117,8 @@ combine_halves(struct block *block, struct reading *first, struct reading *secon
 	struct arena *arena = &block->arena;
 	const bool is_url = first->raw->field.part == PART_STEM;
 	struct intset pairs = { 0 };
-	const uint32_t *codes = intern_pairs(block, &first->values, &second->values, &pairs);
+	const uint32_t *codes =
+	    (is_url ? intern_pairs : list_pairs)(block, &first->values, &second->values, &pairs);
 	struct values whole = is_url ? join_urls(arena, &first->values, &second->values, &pairs)
 				     : join_times(arena, first, &second->values, &pairs);
 	bool *splits_back = ARENA_ARRAY(arena, bool, pairs.count);

@@ -1,5 +1,7 @@
 #include "log/cut.h"
 
+#include "log/digits.h"
+
 static inline bool
 is_capital(char byte)
 {
@@ -18,6 +20,9 @@ cut_port(struct cutter *cutter, const struct field *fields, const char *start, c
 {
 	const char *port = end;
 
+	/* The sizes of numbers vary too much for a loop alone. */
+	if (end - start >= 8)
+		port -= __builtin_clzll(other_than_digits(load_u64(end - 8)) | 1) / 8;
 	while (port > start && is_digit(port[-1]))
 		port--;
 	const bool has_port = port < end && port - start > 1 && port[-1] == ':' &&

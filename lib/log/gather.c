@@ -14,7 +14,8 @@ enum {
 void
 gather_begin(struct gather *gather, struct block *block, uint32_t most_rows)
 {
-	const uint32_t room = most_rows > 4 * TRIAL_ROWS ? most_rows / 3 / GATHER_BATCH * GATHER_BATCH : most_rows;
+	const uint32_t room =
+	    most_rows > 4 * TRIAL_ROWS ? most_rows / 3 / GATHER_BATCH * GATHER_BATCH : most_rows;
 
 	*gather = (struct gather){
 		.block = block,
@@ -192,7 +193,8 @@ stop_hashing(struct gather *gather, struct raw_column *column)
 {
 	const struct bytes *texts = lexicon_texts(&column->distinct);
 
-	column->listed = ARENA_ARRAY(&gather->block->arena, struct bytes, MIN(gather->room, gather->most_rows));
+	column->listed =
+	    ARENA_ARRAY(&gather->block->arena, struct bytes, MIN(gather->room, gather->most_rows));
 	column->count = gather->block->rows;
 	for (uint32_t row = 0; row < column->count; row++) {
 		column->listed[row] = texts[column->codes[row]];
@@ -237,7 +239,8 @@ list_batch(struct arena *arena, struct raw_column *column, uint32_t count, uint3
 static void *
 enlarged(struct gather *gather, const void *array, size_t count, size_t size)
 {
-	return memcpy(arena_alloc(&gather->block->arena, gather->most_rows, size), array, count * size);
+	return memcpy(
+	    arena_alloc(&gather->block->arena, gather->most_rows, size), array, count * size);
 }
 
 /* This waits until enough lines have been read for the arrays to take their place in memory. */
@@ -253,7 +256,8 @@ make_room_for_all(struct gather *gather)
 
 		column->codes = enlarged(gather, column->codes, rows, sizeof(uint32_t));
 		if (column->listed != NULL)
-			column->listed = enlarged(gather, column->listed, column->count, sizeof(struct bytes));
+			column->listed =
+			    enlarged(gather, column->listed, column->count, sizeof(struct bytes));
 	}
 }
 

@@ -69,9 +69,9 @@ struct gather {
 
 void gather_begin(struct gather *, struct block *, uint32_t most_rows);
 /*
- * The line is with its end, and must last until its batch is full, or gather_finish. Gives false, and adds nothing, if
- * the block would have too many cells, texts or columns; for an empty block, the columns are to
- * blame.
+ * The line is with its end, and must last until its batch is full, or gather_finish. Gives false,
+ * and adds nothing, if the block would have too many cells, texts or columns; for an empty block,
+ * the columns are to blame.
  */
 MUST_USE bool gather_row(
     struct gather *, struct bytes line, const struct span *, size_t nspans, struct signature);

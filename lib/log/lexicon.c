@@ -19,7 +19,7 @@ struct lexicon_entry {
 
 /* A slot holds the place of an entry and, above it, some of the hash. Place 0 equals no text. */
 enum { PLACE_MASK = (1 << 19) - 1, FIRST_SLOTS = 256, SPARSE_SLOTS = 1 << 17 };
-enum { LONGEST_SHORT = 15, CLASS_BYTES = 32, CLASSES = 8, CACHED_TEXTS = 1024, GROUP = 64 };
+enum { LONGEST_SHORT = 15, CLASS_BYTES = 32, CLASSES = 8, CACHED_TEXTS = 4096, GROUP = 64 };
 
 static inline struct lexicon_entry
 short_entry(struct bytes text)
@@ -143,6 +143,45 @@ find_short(const struct lexicon *lexicon, const struct bytes *texts, size_t coun
 	return i;
 }
 
+/*
+ * A few long texts mostly differ at their ends, which is quicker to hash. Gives how many it took
+ * before too many guesses failed.
+ */
+static size_t
+intern_by_ends(
+    struct lexicon *lexicon, const struct bytes *texts, size_t count, uint32_t *restrict codes)
+{
+	enum { END_BITS = 10, MOST_FAILURES = 16, REST = 64 };
+	size_t i = 0;
+
+	if (lexicon->by_end == NULL)
+		lexicon->by_end = memory_zeroed(1 << END_BITS, sizeof(*lexicon->by_end));
+	for (size_t failures = 0; i < count && failures < MOST_FAILURES; i++) {
+		const struct bytes text = texts[i];
+		const size_t end_size = MIN(text.size, LONGEST_SHORT);
+		const struct lexicon_entry end =
+		    short_entry(bytes_after(text, text.size - end_size));
+		uint16_t *place =
+		    &lexicon->by_end[((end.head + text.size) * UINT64_C(0x9e3779b97f4a7c15) +
+					 end.tail * UINT64_C(0xc2b2ae3d27d4eb4f)) >>
+			(64 - END_BITS)];
+		const struct lexicon_entry *known = &lexicon->entries[*place];
+		const bool is_short = text.size <= LONGEST_SHORT;
+
+		if (is_short ? known->head != end.head || known->tail != end.tail
+			     : known->tail >> 32 != (IS_LONG >> 32 | text.size) ||
+			    !bytes_equal_inline((struct bytes){ known->copy, text.size }, text)) {
+			const struct lexicon_entry entry = is_short ? end : long_entry(text);
+
+			*place = (uint16_t)(intern(lexicon, entry, hash_of(entry)) + 1);
+			failures++;
+		}
+		codes[i] = *place - 1U;
+	}
+	lexicon->rest = i < count ? REST : 0;
+	return i;
+}
+
 /* Many fields never change. */
 static size_t
 find_only(const struct lexicon *lexicon, const struct bytes *texts, size_t count, uint32_t *codes)
@@ -173,7 +212,15 @@ classify(struct group *group)
 {
 	uint8_t classes[GROUP + MEMORY_SLACK], bits[8];
 	uint64_t all = 0;
+	size_t nshort = 0;
 
+	memset(group->classes, 0, sizeof(group->classes));
+	while (nshort < group->count && group->texts[nshort].size <= LONGEST_SHORT)
+		nshort++;
+	if (nshort == group->count) {
+		group->classes[0] = UINT64_MAX >> (GROUP - nshort);
+		return;
+	}
 	for (size_t i = 0; i < group->count; i++) {
 		const size_t size = group->texts[i].size;
 
@@ -181,7 +228,6 @@ classify(struct group *group)
 		    -(size_t)(size > LONGEST_SHORT));
 		all |= UINT64_C(1) << classes[i];
 	}
-	memset(group->classes, 0, sizeof(group->classes));
 	FOR_EACH_BIT(class, all)
 	{
 		scan->mark((struct bytes){ (char *)classes, group->count }, (char)class,
@@ -273,6 +319,10 @@ lexicon_intern(struct lexicon *lexicon, const struct bytes *texts, size_t count,
 
 		codes[done++] = intern(lexicon, entry, hash_short(entry));
 	}
+	if (lexicon->rest > 0)
+		lexicon->rest--;
+	else if (done < count && lexicon->count <= CACHED_TEXTS)
+		done += intern_by_ends(lexicon, texts + done, count - done, codes + done);
 	for (; done < count; done += GROUP)
 		intern_group(lexicon, texts + done, MIN(count - done, GROUP), codes + done);
 }
@@ -313,4 +363,5 @@ lexicon_free(struct lexicon *lexicon)
 {
 	free(lexicon->slots);
 	free(lexicon->entries);
+	free(lexicon->by_end);
 }

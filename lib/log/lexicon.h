@@ -15,9 +15,11 @@ struct lexicon {
 	uint32_t count, mask;
 	uint32_t *slots;
 	struct lexicon_entry *entries;
+	uint16_t *by_end; /* may be null: the likely place of a text that ends so */
+	uint32_t rest; /* calls for which that is not tried, as it failed too often */
 };
 
-/* LEXICON_SLACK bytes must be readable from the start of each text. */
+/* At most some thousands. LEXICON_SLACK readable bytes must follow each text. */
 void lexicon_intern(struct lexicon *, const struct bytes *texts, size_t count, uint32_t *codes);
 /* False if it is not there. Any text will do. */
 MUST_USE bool lexicon_find(const struct lexicon *, struct bytes, uint32_t *code);

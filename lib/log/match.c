@@ -3,15 +3,11 @@
 #include "log/extent.h"
 
 enum {
+	CACHED_BYTES =
+	    128 << 10, /* of lines, which with their marks and fields stay in the cache */
 	ITEM_BITS = 8, /* of a signature, for the number of items taken */
 	SHORTEST_CUT_LINE = 900, /* HAProxy cuts at 1024 bytes, its header included */
 };
-
-static void
-mark(struct buffer *bits, struct bytes text, char a, char b)
-{
-	scan->mark(text, a, b, (uint8_t *)buffer_reserve(bits, text.size / 8 + 8));
-}
 
 void
 matcher_reserve(struct matcher *matcher, size_t nspans)
@@ -19,16 +15,47 @@ matcher_reserve(struct matcher *matcher, size_t nspans)
 	matcher->spans = (void *)buffer_reserve(&matcher->span_room, nspans * sizeof(struct span));
 }
 
-void
-matcher_mark(struct matcher *matcher, const struct format *format, struct bytes lines)
+uint32_t
+matcher_mark_lines(struct matcher *matcher, const struct format *format, struct bytes text,
+    uint32_t most_lines, const char **starts)
 {
+	uint8_t newlines[SCAN_PAGE / 8];
+	uint32_t count = 0;
+
 	matcher->format = format;
-	matcher->marked = lines.data;
+	matcher->marked = starts[0] = text.data;
 	matcher->last_times[0].field = matcher->last_times[1].field = NULL;
 	matcher_reserve(matcher, MOST_PATTERN_ITEMS * MOST_CUT_FIELDS + MOST_EXTRA_FIELDS);
-	if (format->family == FORMAT_PATTERNS)
-		mark(&matcher->spaces, lines, ' ', '\t');
-	mark(&matcher->quotes, lines, '"', '\\');
+	for (size_t at = 0; at < text.size; at += SCAN_PAGE) {
+		const size_t room = (at + SCAN_PAGE) / 8;
+		const struct log_marks marks = { newlines,
+			(uint8_t *)buffer_reserve(&matcher->spaces, room) + at / 8,
+			(uint8_t *)buffer_reserve(&matcher->quotes, room) + at / 8 };
+		const struct bytes page = { text.data + at, MIN(text.size - at, SCAN_PAGE) };
+
+		if (at >= CACHED_BYTES && count > 0)
+			return count;
+		FOR_EACH_BIT(word, scan->mark_log(page, &marks))
+		{
+			for (uint64_t bits = load_u64(newlines + 8 * word); bits != 0;
+			     bits &= bits - 1) {
+				starts[++count] = page.data + 64 * word + __builtin_ctzll(bits) + 1;
+				if (count == most_lines)
+					return count;
+			}
+		}
+	}
+	if (starts[count] < bytes_end(text) || count == 0)
+		starts[++count] = bytes_end(text);
+	return count;
+}
+
+void
+matcher_mark(struct matcher *matcher, const struct format *format, struct bytes line)
+{
+	const char *starts[2];
+
+	matcher_mark_lines(matcher, format, line, 1, starts);
 }
 
 void

@@ -32,8 +32,14 @@ struct matcher {
 	void *regex_data;
 };
 
-/* Readies it for lines of the format in this text, which should fit in the cache. */
-void matcher_mark(struct matcher *, const struct format *, struct bytes lines);
+/* Readies it for one line of the format. */
+void matcher_mark(struct matcher *, const struct format *, struct bytes line);
+/*
+ * The same for the first lines of the text, as many as fit in the cache, but at least one. Gives
+ * how many, and where each starts and the last ends.
+ */
+uint32_t matcher_mark_lines(struct matcher *, const struct format *, struct bytes text,
+    uint32_t most_lines, const char **starts);
 /* The line is without its end, and not empty. */
 MUST_USE bool matcher_match(struct matcher *, struct bytes line);
 void matcher_free(struct matcher *);

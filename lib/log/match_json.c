@@ -409,6 +409,9 @@ stencil_learn_json(struct stencil *stencil, struct matcher *matcher, struct byte
 	for (const struct json_step *step = layout->steps; step < layout->steps + layout->count;
 	     step++) {
 		const char *start = at + step->before.size;
+		const struct trial *trial = step->trials;
+		const bool has_one_test = trial != NULL && trial->suited && trial->next == NULL &&
+		    trial->field.part == PART_WHOLE;
 
 		if (step->copy != NULL)
 			return NULL;
@@ -416,7 +419,8 @@ stencil_learn_json(struct stencil *stencil, struct matcher *matcher, struct byte
 		stencil_add(stencil, matcher,
 		    (struct stencil_step){ step->before, step,
 			step->type == JSON_STRING ? sweep_quoted : sweep_values,
-			.accepts = step->trials != NULL ? passes_trials : NULL, .cut = step->cut,
+			.tested = has_one_test ? &trial->field : NULL,
+			.accepts = trial != NULL ? passes_trials : NULL, .cut = step->cut,
 			.fields = step->fields },
 		    bytes_between(start, at));
 	}

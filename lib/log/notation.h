@@ -56,6 +56,8 @@ struct style {
 	    struct arena *, const struct values *, uint32_t code, struct bytes argument);
 	/* May be null. The argument most likely to give the text back, such as a zone's offset. */
 	struct bytes (*suit)(struct arena *, const struct sample *);
+	/* May be null. True only if write would give the text back, which it spares trying. */
+	bool (*is_sure)(const struct sample *, struct bytes argument);
 };
 
 struct notation {
@@ -72,6 +74,7 @@ struct notation {
 
 	const struct style *styles[6]; /* the likeliest first; null ends them */
 	bool is_plain_in_all; /* a plain text is given back by every style */
+	bool accepts_counts; /* any few digits */
 	uint8_t places; /* of a measure: 3 if it is logged in thousandths */
 };
 

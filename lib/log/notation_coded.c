@@ -167,9 +167,9 @@ suit_hash(struct arena *arena, const struct sample *sample)
 	return list_spared(arena, sample->text, '#', haproxy_marks, false);
 }
 
-const struct style style_percent = { "percent", write_percent, suit_percent };
-const struct style style_hash = { "hash", write_hash, suit_hash };
-const struct style style_doubled = { "doubled", write_doubled, NULL };
+const struct style style_percent = { "percent", write_percent, suit_percent, NULL };
+const struct style style_hash = { "hash", write_hash, suit_hash, NULL };
+const struct style style_doubled = { "doubled", write_doubled, NULL, NULL };
 
 const struct notation notation_percent = {
 	.read_text = read_percent,

@@ -162,7 +162,7 @@ suit_json(struct arena *arena, const struct sample *sample)
 	return arena_keep(arena, to);
 }
 
-const struct style style_json = { "json", write_json, suit_json };
+const struct style style_json = { "json", write_json, suit_json, NULL };
 
 const struct notation notation_json = {
 	.read_text = read_json,

@@ -172,12 +172,13 @@ suit_scaled(struct arena *arena, const struct sample *sample)
 	return arena_keep(arena, mempcpy(to, unit.data, unit.size));
 }
 
-const struct style style_size = { "size", write_size, NULL };
-const struct style style_scaled = { "scaled", write_scaled, suit_scaled };
+const struct style style_size = { "size", write_size, NULL, NULL };
+const struct style style_scaled = { "scaled", write_scaled, suit_scaled, NULL };
 
 const struct notation notation_status = {
 	.expected = "a status code",
 	.accepts = is_count,
+	.accepts_counts = true,
 	.read_text = read_status,
 	.styles = { &style_raw, &style_bare },
 	.is_plain_in_all = true,
@@ -186,6 +187,7 @@ const struct notation notation_status = {
 const struct notation notation_size = {
 	.expected = "a number of bytes",
 	.accepts = is_count,
+	.accepts_counts = true,
 	.read_text = read_size,
 	.styles = { &style_raw, &style_size, &style_bare },
 	.is_plain_in_all = true,

@@ -28,6 +28,23 @@ text_undo_backslashes(char *to, struct bytes text)
 	return to;
 }
 
+/* True for most texts: printable ASCII with no backslash, no quote, and none of this byte. */
+static inline bool
+is_tame(struct bytes text, char lead)
+{
+	typedef int8_t piece __attribute__((vector_size(16)));
+	const piece places = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 };
+	piece odd = { 0 }, bytes;
+
+	for (size_t at = 0; at < text.size; at += sizeof(bytes)) {
+		memcpy(&bytes, text.data + at, sizeof(bytes));
+		odd |= ((bytes < ' ') | (bytes == 0x7f) | (bytes == '\\') | (bytes == '"') |
+			   (bytes == (int8_t)lead)) &
+		    (places < (int8_t)MIN(text.size - at, sizeof(bytes)));
+	}
+	return (load_u64(&odd) | load_u64((char *)&odd + 8)) == 0;
+}
+
 struct bytes
 text_read(struct arena *arena, struct bytes text, char lead,
     char *(*undo)(char *to, struct bytes text), bool *is_plain)
@@ -35,7 +52,7 @@ text_read(struct arena *arena, struct bytes text, char lead,
 	*is_plain = false;
 	if (text.size == 0 || bytes_is(text, "-"))
 		return BYTES("");
-	if (escape_is_needless(text) && (lead == '\\' || !bytes_has(text, lead))) {
+	if (is_tame(text, lead)) {
 		*is_plain = true;
 		return text;
 	}
@@ -47,10 +64,7 @@ text_read(struct arena *arena, struct bytes text, char lead,
 static struct bytes
 read_backslash(struct arena *arena, struct bytes text, bool *is_plain)
 {
-	const struct bytes value = text_read(arena, text, '\\', text_undo_backslashes, is_plain);
-
-	*is_plain = *is_plain && !bytes_has(text, '"');
-	return value;
+	return text_read(arena, text, '\\', text_undo_backslashes, is_plain);
 }
 
 /* Apache writes a user whose name is empty as two quotes. */
@@ -146,10 +160,10 @@ write_nginx(struct arena *arena, const struct values *values, uint32_t code, str
 	return add_escapes(arena, write_raw(arena, values, code, argument), true);
 }
 
-const struct style style_raw = { "raw", write_raw, suit_raw };
-const struct style style_bare = { "bare", write_bare, NULL };
-const struct style style_apache = { "apache", write_apache, NULL };
-const struct style style_nginx = { "nginx", write_nginx, NULL };
+const struct style style_raw = { "raw", write_raw, suit_raw, NULL };
+const struct style style_bare = { "bare", write_bare, NULL, NULL };
+const struct style style_apache = { "apache", write_apache, NULL, NULL };
+const struct style style_nginx = { "nginx", write_nginx, NULL, NULL };
 
 const struct notation notation_backslash = {
 	.read_text = read_backslash,

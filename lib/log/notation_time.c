@@ -6,7 +6,7 @@
 
 const struct time_reading time_in_utc = { 0 };
 
-enum { OFFSET_AT = 21, OFFSET_BYTES = 5 };
+enum { SECOND_AT = 18, AFTER_SECOND = 20, OFFSET_AT = 21, OFFSET_BYTES = 5 };
 
 static bool
 parse_offset(struct bytes text, int32_t *offset)
@@ -48,7 +48,6 @@ parse_common_time(struct bytes logged)
 static inline struct decimal
 read_common_time(const struct field *field, struct bytes text, bool *is_plain)
 {
-	enum { SECOND_AT = 18, AFTER_SECOND = 20 };
 	static _Thread_local struct {
 		char text[COMMON_TIME_BYTES];
 		int64_t seconds;
@@ -81,6 +80,14 @@ static struct bytes
 suit_common_time(struct arena *arena, const struct sample *sample)
 {
 	return bytes_after(sample->text, MIN(sample->text.size, OFFSET_AT));
+}
+
+static bool
+is_sure_of_common_time(const struct sample *sample, struct bytes argument)
+{
+	return !value_is_missing(sample->values, sample->code) &&
+	    sample->text.data[SECOND_AT] < '6' && argument.size == OFFSET_BYTES &&
+	    memcmp(sample->text.data + OFFSET_AT, argument.data, OFFSET_BYTES) == 0;
 }
 
 static struct bytes
@@ -207,7 +214,7 @@ read_epoch(struct bytes text)
 }
 
 /* The quick way for a time as it prints. Neighbours mostly share all up to the seconds. */
-static bool
+__attribute__((always_inline)) static inline bool
 read_printed(struct bytes text, struct decimal *instant)
 {
 	enum { MINUTE_BYTES = 16, POINT_AT = 19 };
@@ -247,7 +254,7 @@ read_printed(struct bytes text, struct decimal *instant)
 }
 
 /* The quick way for 10:00:00. */
-static bool
+static inline bool
 read_clock(struct bytes text, struct decimal *seconds)
 {
 	if (text.size != 8 || text.data[2] != ':' || text.data[5] != ':')
@@ -259,18 +266,12 @@ read_clock(struct bytes text, struct decimal *seconds)
 }
 
 /* A date or a clock alone is read as if in UTC; the zone is for the two together. */
-static struct decimal
-read_time(const struct field *field, struct bytes text, bool *is_plain)
+__attribute__((noinline)) static struct decimal
+read_any_time(const struct field *field, struct bytes text, bool is_half)
 {
-	const bool is_half = field->part == PART_DATE || field->part == PART_CLOCK;
 	const bool is_open = field->time->pattern == NULL && !is_half;
 	struct scanned_time time;
 
-	*is_plain = is_open && read_printed(text, &time.reading);
-	if (*is_plain ||
-	    (field->part == PART_CLOCK && field->time->clock == NULL &&
-		read_clock(text, &time.reading)))
-		return time.reading;
 	if (is_open && text.size > 8 && is_digit(text.data[2]) && is_digit(text.data[4]) &&
 	    is_digit(text.data[0]))
 		return read_epoch(text);
@@ -279,6 +280,19 @@ read_time(const struct field *field, struct bytes text, bool *is_plain)
 	if (time.has_offset || is_half)
 		return add_seconds(time.reading, -time.offset);
 	return time_in_zone(time.reading, field->time->zone);
+}
+
+__attribute__((always_inline)) static inline struct decimal
+read_time(const struct field *field, struct bytes text, bool *is_plain)
+{
+	const bool is_half = field->part == PART_DATE || field->part == PART_CLOCK;
+	struct decimal reading;
+
+	*is_plain = field->time->pattern == NULL && !is_half && read_printed(text, &reading);
+	if (*is_plain ||
+	    (field->part == PART_CLOCK && field->time->clock == NULL && read_clock(text, &reading)))
+		return (struct decimal){ reading.units, reading.scale };
+	return read_any_time(field, text, is_half);
 }
 
 static bool
@@ -320,8 +334,28 @@ suit_time(struct arena *arena, const struct sample *sample)
 	return arena_keep(arena, mempcpy(mempcpy(to, ";", 1), time.exact, time.exact_size));
 }
 
-const struct style style_common_time = { "clf", write_common_time, suit_common_time };
-const struct style style_time = { "time", write_time, suit_time };
+/* For the halves of a W3C log. Only a leap second can make them another day's. */
+static bool
+is_sure_of_time(const struct sample *sample, struct bytes argument)
+{
+	const struct values *values = sample->values;
+	const struct bytes text = sample->text;
+	struct decimal unused;
+
+	if (sample->field->time != &time_in_utc || values->form != FORM_TIME ||
+	    values->scale != 0 || value_is_missing(values, sample->code) ||
+	    values->numbers[sample->code] % SECONDS_PER_DAY == 0)
+		return false;
+	if (sample->field->part == PART_CLOCK)
+		return bytes_is(argument, "0;%H:%M:%S") && read_clock(text, &unused);
+	return sample->field->part == PART_DATE && bytes_is(argument, "0;%Y-%m-%d") &&
+	    text.size == 10 && text.data[4] == '-' && text.data[7] == '-' &&
+	    (get_two_digits(text.data + 5) | get_two_digits(text.data + 8)) >= 0;
+}
+
+const struct style style_common_time = { "clf", write_common_time, suit_common_time,
+	is_sure_of_common_time };
+const struct style style_time = { "time", write_time, suit_time, is_sure_of_time };
 
 const struct notation notation_common_time = {
 	.expected = "a time such as [05/Mar/2024:10:00:00 +0000]",

@@ -6,8 +6,6 @@
 #include "log/gather.h"
 #include "log/stencil.h"
 
-/* Marks, fields and the lines themselves should all stay in the cache until they are looked up. */
-enum { WINDOW_BYTES = 128 << 10 };
 /* A stencil that fits too few lines is put away, each time for longer. */
 enum { FEWEST_SWEPT = 8, LONGEST_REST = 64 };
 
@@ -41,7 +39,8 @@ static void
 set_aside(struct parser *parser, enum aside_kind kind, struct bytes text, uint32_t row)
 {
 	if (text.size > 0)
-		APPEND(parser->asides, parser->nasides) = (struct aside){ row, kind, arena_copy(&parser->block->arena, text) };
+		APPEND(parser->asides, parser->nasides) =
+		    (struct aside){ row, kind, arena_copy(&parser->block->arena, text) };
 }
 
 static void
@@ -158,22 +157,6 @@ parse_line(struct parser *parser, struct bytes line, struct bytes content)
 	return true;
 }
 
-static void
-open_window(struct window *window, struct bytes rest, uint32_t nlines, uint32_t rows)
-{
-	const uint32_t most_lines = MIN(nlines, GATHER_BATCH - rows % GATHER_BATCH);
-	const char *start = window->starts[0] = rest.data;
-	uint32_t count = 0;
-
-	while (count < most_lines && rest.data - start < WINDOW_BYTES) {
-		bytes_cut(&rest, '\n');
-		window->starts[++count] = rest.data;
-	}
-	window->count = count;
-	window->first_place = rows % GATHER_BATCH;
-	memset(window->fits, false, sizeof(window->fits));
-}
-
 static struct bytes
 content_of(struct bytes line)
 {
@@ -189,7 +172,10 @@ try_stencil(struct parser *parser, struct window *window)
 	sweep.matcher = &parser->matcher;
 	sweep.count = 0;
 	sweep.spans = parser->gather.direct;
-	sweep.ahead = (size_t)(window->starts[window->count] - window->starts[0]);
+	sweep.ahead = window->starts[window->count];
+	sweep.stride = (size_t)(sweep.ahead - window->starts[0]) /
+		(window->count * parser->stencil.nsteps + 1) +
+	    1;
 	for (size_t i = 0; i < window->count; i++) {
 		const struct bytes line = bytes_between(window->starts[i], window->starts[i + 1]);
 		const struct bytes content = content_of(line);
@@ -217,9 +203,7 @@ parse_window(struct parser *parser, struct window *window)
 	struct passage *passage = parser->passage;
 	uint32_t done = 0;
 
-	if (passage->format != NULL)
-		matcher_mark(&parser->matcher, passage->format,
-		    bytes_between(window->starts[0], window->starts[window->count]));
+	memset(window->fits, false, sizeof(window->fits));
 	if (parser->rest > 0) {
 		parser->stencil_format = NULL;
 		parser->rest--;
@@ -256,8 +240,11 @@ parse_passage(struct parser *parser, struct passage *passage)
 	while (passage->nlines > 0) {
 		/* Nothing points into the lines of full batches. */
 		if (parser->block->rows % GATHER_BATCH == 0)
-			arena_lend(&parser->block->arena, parser->block->input.data, (size_t)(rest.data - input));
-		open_window(&window, rest, passage->nlines, parser->block->rows);
+			arena_lend(&parser->block->arena, parser->block->input.data,
+			    (size_t)(rest.data - input));
+		window.first_place = parser->block->rows % GATHER_BATCH;
+		window.count = matcher_mark_lines(&parser->matcher, passage->format, rest,
+		    MIN(passage->nlines, GATHER_BATCH - window.first_place), window.starts);
 		const uint32_t done = parse_window(parser, &window);
 
 		parser->part->counts.lines += done;

@@ -36,6 +36,11 @@ gives_back(const struct spellings *spellings, struct spelling spelling, uint32_t
 {
 	const struct reading *reading = spellings->reading;
 
+	if (spelling.style->is_sure != NULL &&
+	    spelling.style->is_sure(&(struct sample){ &reading->raw->field,
+					reading->raw->texts[code], &reading->values, code },
+		spelling.argument))
+		return true;
 	/* The room is used again and again, and so stays in the cache. */
 	if (spellings->scratch->held > 64 * KIB)
 		arena_clear(spellings->scratch);

@@ -132,6 +132,17 @@ most_lines(const struct log_source *self)
 	return MIN(self->options.block_lines, (uint32_t)BLOCK_ROWS / (is_short ? SHORT_BLOCKS : 1));
 }
 
+/* A W3C log is searched for directives, which is quick while its text is still in the cache. */
+static size_t
+bytes_after_reading(const struct log_source *self, const struct block *block)
+{
+	const size_t soon = block->input.size + ROOM_BYTES;
+
+	return self->block_bytes == 0 ? soon
+	    : self->known.has_fields  ? MIN(soon, self->block_bytes)
+				      : self->block_bytes;
+}
+
 /* Gives false if the claim must end, as when the input failed, which its last passage then says. */
 static bool
 read_passages(struct log_source *self, struct block *block, struct claim *claim, uint32_t *nlines)
@@ -145,8 +156,7 @@ read_passages(struct log_source *self, struct block *block, struct claim *claim,
 		.start = block->input.size };
 	struct error error;
 
-	if (lines_read(lines, &block->input,
-		self->block_bytes > 0 ? self->block_bytes : block->input.size + ROOM_BYTES,
+	if (lines_read(lines, &block->input, bytes_after_reading(self, block),
 		most_lines(self) - *nlines, &error)) {
 		all.size = block->input.size - all.start;
 		all.nlines = (uint32_t)(lines->lines - all.lines_before);
@@ -210,8 +220,12 @@ next(struct source *source, struct block *block, struct error *error)
 			return FLOW_FAILED;
 		if (self->is_exhausted || !read_passages(self, block, claim, &nlines))
 			break;
-		if (self->block_bytes == 0 && block->input.size >= ROOM_BYTES)
+		if (self->block_bytes == 0 && block->input.size >= ROOM_BYTES) {
 			self->block_bytes = size_for_text(&block->input);
+			buffer_reserve(&block->input,
+			    self->block_bytes - MIN(block->input.size, self->block_bytes) +
+				ROOM_BYTES);
+		}
 	}
 	/* Even a run with no log has columns. */
 	if (claim->npassages == 0 && self->nblocks > 0)

@@ -1,5 +1,7 @@
 #include "log/stencil.h"
 
+#include "log/digits.h"
+
 enum { WORD = sizeof(uint64_t) };
 
 static inline const char *
@@ -8,7 +10,14 @@ reach_quote(const struct matcher *matcher, const void *item, const char *at, con
 	return matcher_closing_quote(matcher, at, end);
 }
 
-DEFINE_SWEEP(sweep_quoted, reach_quote)
+void
+sweep_quoted(struct sweep *sweep, const struct stencil_step *step)
+{
+	if (step->before.size > WORD)
+		sweep_with(sweep, step, reach_quote, true);
+	else
+		sweep_with(sweep, step, reach_quote, false);
+}
 
 static inline struct cutter
 divide(struct matcher *matcher, const struct stencil_step *step, struct bytes text)
@@ -55,13 +64,13 @@ stencil_learn(struct stencil *stencil, struct matcher *matcher, struct bytes lin
 	return end != NULL;
 }
 
-/* Passes over the text, but for at most a word of it, which it gives. */
+/* Passes over the text, but for at most so much of it, which it gives. */
 static struct bytes
-pass_text(struct sweep *sweep, struct bytes text)
+pass_text(struct sweep *sweep, struct bytes text, size_t most_left)
 {
 	struct swept_line *last = sweep->lines + sweep->count;
 
-	for (size_t size; text.size > WORD; text = bytes_after(text, size)) {
+	for (size_t size; text.size > most_left; text = bytes_after(text, size)) {
 		size = MIN(text.size, (size_t)2 * WORD);
 		const uint64_t head = load_u64(text.data), tail = load_u64(text.data + size - WORD);
 
@@ -80,16 +89,23 @@ pass_text(struct sweep *sweep, struct bytes text)
 static void
 test_texts(struct sweep *sweep, const struct stencil_step *step)
 {
-	for (size_t i = 0; i < sweep->count;) {
-		const struct bytes text = sweep->spans[0][sweep->lines[i].place];
+	const struct field *tested = step->tested;
+	const size_t most_digits = tested != NULL && tested->notation->accepts_counts ? WORD : 0;
+	const struct bytes *texts = *sweep->spans;
+	struct swept_line *last = sweep->lines + sweep->count;
 
-		if ((step->tested != NULL && text.size > 0 &&
-			matcher_accepts(sweep->matcher, step->tested, text)) ||
+	for (struct swept_line *line = sweep->lines; line < last;) {
+		const struct bytes text = texts[line->place];
+
+		if ((text.size - 1 < most_digits && short_text_others(text) == 0) ||
+		    (tested != NULL && text.size > 0 &&
+			matcher_accepts(sweep->matcher, tested, text)) ||
 		    (step->accepts != NULL && step->accepts(sweep->matcher, step->item, text)))
-			i++;
+			line++;
 		else
-			sweep->lines[i] = sweep->lines[--sweep->count];
+			*line = *--last;
 	}
+	sweep->count = (size_t)(last - sweep->lines);
 }
 
 static void
@@ -136,7 +152,8 @@ stencil_apply(const struct stencil *stencil, struct sweep *sweep)
 	for (size_t i = 0; i < stencil->nsteps; i++) {
 		struct stencil_step step = stencil->steps[i];
 
-		step.before = pass_text(sweep, step.before);
+		step.before =
+		    pass_text(sweep, step.before, step.sweep == sweep_quoted ? 3 * WORD : WORD);
 		step.sweep(sweep, &step);
 		if (step.tested != NULL || step.accepts != NULL)
 			test_texts(sweep, &step);
@@ -144,7 +161,7 @@ stencil_apply(const struct stencil *stencil, struct sweep *sweep)
 			divide_texts(sweep, &step);
 		sweep->spans += step.nspans;
 	}
-	pass_tail(sweep, pass_text(sweep, stencil->tail));
+	pass_tail(sweep, pass_text(sweep, stencil->tail, WORD));
 }
 
 void

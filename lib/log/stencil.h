@@ -19,7 +19,9 @@ struct sweep {
 		size_t place;
 	} lines[STENCIL_LINES];
 	struct bytes *const *spans; /* where texts go: by span, and then by the line's place */
-	size_t ahead; /* from a line to one that the next sweep will want */
+	/* Text for the next sweep is fetched meanwhile, so much for each line in each step. */
+	const char *ahead;
+	size_t stride;
 };
 
 struct stencil_step;
@@ -66,41 +68,50 @@ sweeper sweep_quoted;
 
 /*
  * The body of a step's sweep. reach gives the end of the text, or null. Of the fixed text, at most
- * eight bytes are still to be passed.
+ * a word is still to be passed; or if it is long, more than one and at most three.
  */
 __attribute__((always_inline)) static inline void
 sweep_with(struct sweep *sweep, const struct stencil_step *step,
-    const char *(*reach)(const struct matcher *, const void *item, const char *at, const char *end))
+    const char *(*reach)(const struct matcher *, const void *item, const char *at, const char *end),
+    bool has_long_text)
 {
 	/* Stores cannot change a copy, so what is used of it stays in registers. */
 	const struct matcher matcher = *sweep->matcher;
 	const void *item = step->item;
-	const size_t size = step->before.size, ahead = sweep->ahead;
-	const uint64_t mask = low_bytes_mask(size), word = load_u64(step->before.data);
+	const size_t size = step->before.size, stride = sweep->stride;
+	const char *ahead = sweep->ahead;
+	const uint64_t mask = low_bytes_mask(MIN(size, 8)), word = load_u64(step->before.data);
+	const size_t final = has_long_text ? size - 8 : 0, middle = final / 2;
+	const uint64_t middle_word = load_u64(step->before.data + middle),
+		       final_word = load_u64(step->before.data + final);
 	struct bytes *restrict texts = *sweep->spans;
 	struct swept_line *line = sweep->lines, *last = line + sweep->count;
 
 	while (line < last) {
 		const char *start = line->at + size, *end;
+		const uint64_t differing = has_long_text
+		    ? (load_u64(line->at) ^ word) | (load_u64(line->at + middle) ^ middle_word) |
+			(load_u64(line->at + final) ^ final_word)
+		    : (load_u64(line->at) ^ word) & mask;
 
-		if (__builtin_expect(((load_u64(line->at) ^ word) & mask) != 0 ||
-			    start > line->end ||
+		if (__builtin_expect(differing != 0 || start > line->end ||
 			    (end = reach(&matcher, item, start, line->end)) == NULL,
 			false)) {
 			*line = *--last;
 			continue;
 		}
-		__builtin_prefetch(start + ahead);
+		__builtin_prefetch(ahead += stride, 0, 2);
 		texts[line->place] = bytes_between(start, end);
 		line++->at = end;
 	}
+	sweep->ahead = ahead;
 	sweep->count = (size_t)(last - sweep->lines);
 }
 
 #define DEFINE_SWEEP(name, reach)                                                                  \
 	void name(struct sweep *sweep, const struct stencil_step *step)                            \
 	{                                                                                          \
-		sweep_with(sweep, step, reach);                                                    \
+		sweep_with(sweep, step, reach, false);                                             \
 	}
 
 #endif

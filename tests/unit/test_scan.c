@@ -5,6 +5,42 @@
 enum { MOST = 20000 };
 
 static void
+check_log_marks(const struct scan_kernels *kernels, struct bytes page)
+{
+	uint8_t bits[3][SCAN_PAGE / 8];
+	const uint64_t words =
+	    kernels->mark_log(page, &(struct log_marks){ bits[0], bits[1], bits[2] });
+	uint64_t expected = 0;
+
+	for (size_t i = 0; i < (page.size + 63) / 64 * 64; i++) {
+		const char byte = (char)(i < page.size ? page.data[i] : 'x');
+
+		assert_int_equal(bits[0][i / 8] >> i % 8 & 1, byte == '\n');
+		assert_int_equal(bits[1][i / 8] >> i % 8 & 1, byte == ' ' || byte == '\t');
+		assert_int_equal(bits[2][i / 8] >> i % 8 & 1, byte == '"' || byte == '\\');
+		expected |= (uint64_t)(byte == '\n') << i / 64;
+	}
+	assert_int_equal(words, expected);
+}
+
+static void
+logs_are_marked_in_one_pass(void **state)
+{
+	struct arena arena = { 0 };
+
+	for (int round = 0; round < 100; round++) {
+		const struct bytes page = random_text(&arena,
+		    BYTES("\n \t\"\\\0\x8a\xa2"
+			  "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"),
+		    SCAN_PAGE);
+
+		check_log_marks(&scan_portable, page);
+		check_log_marks(scan, page);
+	}
+	arena_free(&arena);
+}
+
+static void
 check(const struct scan_kernels *kernels, struct bytes text, char a, char b)
 {
 	static uint32_t offsets[MOST + SCAN_SPARE_POSITIONS];
@@ -55,6 +91,7 @@ main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_size_alignment_and_density),
+		cmocka_unit_test(logs_are_marked_in_one_pass),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
