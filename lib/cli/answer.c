@@ -132,9 +132,11 @@ cli_ask(struct cli *cli, const struct question *question, struct step last)
 	struct error error;
 
 	cli_prepare_groups(cli, question->groups.aggregates);
+	struct source *answer = last.run == NULL ? first_pass_sifted(cli, question) : NULL;
+	if (answer != NULL)
+		return answer;
 	source_add_step(cli->input, last);
-	struct source *answer =
-	    question_answer(question, cli->input, scout_slices(cli, question), &error);
+	answer = question_answer(question, cli->input, scout_slices(cli, question), &error);
 	cli_insist(answer != NULL, &error);
 	return answer;
 }

@@ -2,7 +2,9 @@
 
 #include "base/stats.h"
 #include "cli/scout.h"
+#include "query/drain.h"
 #include "query/shortlist.h"
+#include "query/sieve.h"
 
 enum { LONGEST_SHORTLIST = 10000 };
 
@@ -48,6 +50,47 @@ choose_aggregates(const struct cli *cli, const struct dict *used, struct aggrega
 	return pays;
 }
 
+static void
+reopen(struct cli *cli)
+{
+	source_free(cli->input);
+	cli_open(cli);
+	/* The second pass meets them all again. */
+	stats.files = stats.rows = stats.bytes_passed = 0;
+	stats.blocks_read = stats.blocks_skipped = stats.blocks_counted = 0;
+}
+
+struct source *
+first_pass_sifted(struct cli *cli, const struct question *question)
+{
+	const struct aggregates *aggregates = question->groups.aggregates;
+	struct error error;
+	bool is_enough;
+
+	for (size_t i = 0; i < aggregates->count; i++)
+		if (!may_wait(cli, &aggregates->list[i]))
+			return NULL;
+	struct sieve *sieve = scout_may_reread(cli) ? sieve_new(question) : NULL;
+	if (sieve == NULL)
+		return NULL;
+	struct grouping *groups = grouping_new(question->groups, NULL);
+	source_add_step(cli->input, sieve_step(sieve));
+	cli_insist(drain(cli->input, grouping_rows_sink(groups), &error) &&
+		sieve_judge(sieve, groups, &is_enough, &error),
+	    &error);
+	if (!is_enough) {
+		grouping_free(groups);
+		reopen(cli);
+		cli_prepare_groups(cli, aggregates);
+		source_add_step(cli->input, sieve_step(sieve));
+	}
+	struct source *answer = is_enough ? question_conclude(question, groups, &error)
+					  : question_answer(question, cli->input, NULL, &error);
+	cli_insist(answer != NULL, &error);
+	sieve_free(sieve);
+	return answer;
+}
+
 struct step
 first_pass(struct cli *cli, const struct question *whole)
 {
@@ -70,11 +113,7 @@ first_pass(struct cli *cli, const struct question *whole)
 
 		cli_insist(shortlist_step(answer, &cli->keys, &step, &error), &error);
 		source_free(answer);
-		source_free(cli->input);
-		cli_open(cli);
-		/* The second pass meets them all again. */
-		stats.files = stats.rows = stats.bytes_passed = 0;
-		stats.blocks_read = stats.blocks_skipped = stats.blocks_counted = 0;
+		reopen(cli);
 	}
 	dict_free(&used);
 	return step;

@@ -9,5 +9,7 @@
  * drops the rows of all other groups. Otherwise the step does nothing.
  */
 struct step first_pass(struct cli *, const struct question *);
+/* The answer from the prepared input, if it is one that query/sieve.h can find; otherwise null. */
+struct source *first_pass_sifted(struct cli *, const struct question *);
 
 #endif

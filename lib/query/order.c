@@ -7,9 +7,12 @@
 #include "query/runs.h"
 #include "query/sortkey.h"
 
-enum { TIE_BREAK_BYTES = 12, OUTPUT_BYTES = 8 << 20 };
+enum { TIE_BREAK_BYTES = 12, OUTPUT_BYTES = 1 << 20, SMALL_RUN_BYTES = 512 << 10, SMALL_RUNS = 16 };
 
-/* A record's payload is the size of its first key, and then its values in the schema's order. */
+/*
+ * A record's payload is the size of its first key, and then its values in the schema's order. Each
+ * is twice its size and its bytes; or if the key has them, one more than that and their offset.
+ */
 struct ordering {
 	struct source source;
 	struct sink sink;
@@ -18,7 +21,7 @@ struct ordering {
 	struct scratch scratch;
 
 	struct lock lock; /* guards these and the source's schema */
-	struct runs in_memory, spilled;
+	struct runs small, in_memory, spilled;
 	size_t memory_used;
 
 	struct merger *merger;
@@ -48,11 +51,17 @@ drop_hopeless_rows(const struct ordering *self, struct block *block, struct erro
 	return true;
 }
 
-/* The rows' keys, and the size of the first part of each. */
+/* The rows' keys, and for each row where each part of its key ends. */
 struct row_keys {
 	struct bytes *keys;
-	uint32_t *first_sizes;
+	uint32_t *ends;
 };
+
+static uint32_t
+first_size(const struct order *order, const struct row_keys *made, size_t row)
+{
+	return order->limit_per_first ? made->ends[row * order->nkeys] : 0;
+}
 
 static char *
 put_tie_break(char *to, const struct block *block, uint32_t row)
@@ -80,19 +89,18 @@ make_keys(
 			order->keys[i].descending));
 	}
 	*made = (struct row_keys){ ARENA_ARRAY(arena, struct bytes, block->rows),
-		ARENA_ZEROS(arena, uint32_t, block->rows) };
+		ARENA_ARRAY(arena, uint32_t, block->rows * order->nkeys) };
 	for (uint32_t row = 0; row < block->rows; row++) {
 		size_t size = TIE_BREAK_BYTES;
 
 		for (size_t i = 0; i < order->nkeys; i++)
 			size += parts[i].texts[values_code(&parts[i], row)].size;
-		char *to = arena_reserve(arena, size);
+		char *start = arena_reserve(arena, size), *to = start;
 		for (size_t i = 0; i < order->nkeys; i++) {
 			const struct bytes part = parts[i].texts[values_code(&parts[i], row)];
 
 			to = mempcpy(to, part.data, part.size);
-			made->first_sizes[row] +=
-			    i == 0 && order->limit_per_first ? (uint32_t)part.size : 0;
+			made->ends[row * order->nkeys + i] = (uint32_t)(to - start);
 		}
 		made->keys[row] =
 		    arena_keep(arena, order->has_ties ? put_tie_break(to, block, row) : to);
@@ -111,7 +119,7 @@ sort_rows(const struct order *order, struct block *block, const struct row_keys 
 	sort_texts(made->keys, block->rows, sorted);
 	for (uint32_t i = 0; i < block->rows; i++) {
 		const uint32_t row = sorted[count] = sorted[i];
-		const struct bytes first = { made->keys[row].data, made->first_sizes[row] };
+		const struct bytes first = { made->keys[row].data, first_size(order, made, row) };
 
 		taken = bytes_equal(first, last_first) ? taken + 1 : 1;
 		last_first = first;
@@ -141,6 +149,34 @@ arrange(struct ordering *self, struct block *block, size_t *count)
 	return arranged;
 }
 
+/* A key's part for a value that is in ascending order ends in its bytes and a 0. */
+static void
+add_value(struct buffer *payload, struct bytes value, struct bytes key, const uint32_t *ends,
+    size_t nkeys)
+{
+	for (size_t i = 0; i < nkeys && value.size > sizeof(uint64_t); i++) {
+		const size_t start = ends[i] - 1 - value.size;
+
+		if (ends[i] > value.size &&
+		    bytes_equal_inline(value, (struct bytes){ key.data + start, value.size })) {
+			wire_add_varint(payload, 2 * value.size + 1);
+			wire_add_varint(payload, start);
+			return;
+		}
+	}
+	wire_add_varint(payload, 2 * value.size);
+	buffer_add(payload, value);
+}
+
+static struct bytes
+take_value(struct wire *payload, struct bytes key)
+{
+	const size_t head = (size_t)wire_varint(payload);
+
+	return head % 2 == 0 ? wire_take(payload, head / 2)
+			     : (struct bytes){ key.data + wire_varint(payload), head / 2 };
+}
+
 static struct run
 make_run(
     struct ordering *self, struct block *block, const struct row_keys *made, const uint32_t *sorted)
@@ -150,16 +186,39 @@ make_run(
 	const struct values *columns = arrange(self, block, &ncolumns);
 
 	for (uint32_t row = 0; row < block->rows; row++) {
+		const struct bytes key = made->keys[sorted[row]];
+
 		payload->size = 0;
-		wire_add_varint(payload, made->first_sizes[sorted[row]]);
+		wire_add_varint(payload, first_size(&self->order, made, sorted[row]));
 		for (const struct values *values = columns; values < columns + ncolumns; values++)
-			wire_add_string(payload,
-			    values->count > 0 ? values->texts[values_code(values, row)]
-					      : BYTES(""));
-		run_add_record(
-		    &run, (struct record){ made->keys[sorted[row]], buffer_bytes(payload) });
+			add_value(payload,
+			    values->count > 0 ? values->texts[values_code(values, row)] : BYTES(""),
+			    key, made->ends + sorted[row] * self->order.nkeys, self->order.nkeys);
+		run_add_record(&run, (struct record){ key, buffer_bytes(payload) });
 	}
 	return (struct run){ memory_resize(run.data, run.size + MEMORY_SLACK, 1), 0, run.size };
+}
+
+/* The last merge has one thread, so the small runs are merged now, while they are in the cache. */
+static bool
+gather_small_runs(struct ordering *self, struct run *run)
+{
+	struct runs enough = { 0 };
+
+	if (run->size >
+	    MIN(SMALL_RUN_BYTES, self->order.memory / 16 / SMALL_RUNS / threads_count()))
+		return true;
+	lock_take(&self->lock);
+	APPEND(self->small.list, self->small.count) = *run;
+	if (self->small.count == SMALL_RUNS) {
+		enough = self->small;
+		self->small = (struct runs){ 0 };
+	}
+	lock_release(&self->lock);
+	if (enough.count == 0)
+		return false;
+	*run = runs_to_one(&enough);
+	return true;
 }
 
 static void
@@ -211,11 +270,11 @@ prepare(void *sink, struct block *block, struct error *error)
 	if ((reshape->run != NULL && reshape->run(reshape->context, block, error) != FLOW_ON) ||
 	    !block_load_all(block, error))
 		return FLOW_FAILED;
-	const struct run run = make_run(self, block, &made, sorted);
-	if (run.size > 0)
-		keep_run(self, run);
-	else
+	struct run run = make_run(self, block, &made, sorted);
+	if (run.size == 0)
 		free(run.data);
+	else if (gather_small_runs(self, &run))
+		keep_run(self, run);
 	return FLOW_ON;
 }
 
@@ -227,16 +286,24 @@ fill(struct block *block, struct error *error)
 	    ARENA_ARRAY(&block->arena, struct bytes, block->ncolumns * block->rows);
 
 	for (uint32_t row = 0; row < block->rows; row++) {
+		const struct bytes key = wire_string(&records);
 		struct wire payload = { .rest = wire_string(&records) };
 
 		/* Past its end, a payload gives missing values for columns that came after it. */
 		for (size_t i = 0; i < block->ncolumns; i++)
-			cells[i * block->rows + row] = wire_string(&payload);
+			cells[i * block->rows + row] = take_value(&payload, key);
 	}
 	for (size_t i = 0; i < block->ncolumns; i++)
 		block->columns[i]->values =
 		    (struct values){ .count = block->rows, .texts = cells + i * block->rows };
 	return FLOW_ON;
+}
+
+static void
+runs_move(struct runs *to, struct runs *from)
+{
+	while (from->count > 0)
+		APPEND(to->list, to->count) = from->list[--from->count];
 }
 
 static enum flow
@@ -247,9 +314,8 @@ next(struct source *source, struct block *block, struct error *error)
 	const size_t most_rows = MIN(BLOCK_ROWS / 4, BLOCK_CELLS / 16 / (source->schema.count + 1));
 
 	if (self->merger == NULL) {
-		while (self->in_memory.count > 0)
-			APPEND(self->spilled.list, self->spilled.count) =
-			    self->in_memory.list[--self->in_memory.count];
+		runs_move(&self->spilled, &self->in_memory);
+		runs_move(&self->spilled, &self->small);
 		self->merger = merger_new(&self->scratch, &self->spilled, order->memory / 4);
 	}
 	for (const struct record *record;
@@ -265,7 +331,7 @@ next(struct source *source, struct block *block, struct error *error)
 			buffer_add(&self->first_key, first);
 		}
 		if (self->taken++ < order->limit) {
-			wire_add_string(&block->input, payload.rest);
+			run_add_record(&block->input, (struct record){ record->key, payload.rest });
 			block->rows++;
 		}
 	}
@@ -280,6 +346,7 @@ free_source(struct source *source)
 	struct ordering *self = (struct ordering *)source;
 
 	merger_free(self->merger);
+	runs_free(&self->small);
 	runs_free(&self->in_memory);
 	runs_free(&self->spilled);
 	scratch_close(&self->scratch);

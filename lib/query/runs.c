@@ -88,6 +88,22 @@ run_to_scratch(struct scratch *scratch, struct bytes records)
 }
 
 struct run
+runs_to_one(struct runs *runs)
+{
+	struct merger *merger = merger_new(NULL, runs, 0);
+	struct buffer all = { .capacity = (size_t)2 * VARINT_MOST_BYTES };
+
+	for (size_t i = 0; i < runs->count; i++)
+		all.capacity += runs->list[i].size;
+	all.data = memory_resize(NULL, all.capacity + MEMORY_SLACK, 1);
+	for (; merger_peek(merger) != NULL; merger_advance(merger))
+		run_add_record(&all, *merger_peek(merger));
+	merger_free(merger);
+	runs_free(runs);
+	return (struct run){ all.data, 0, all.size };
+}
+
+struct run
 runs_to_scratch(struct scratch *scratch, struct runs *runs)
 {
 	struct merger *merger = merger_new(scratch, runs, 0);
@@ -170,17 +186,19 @@ is_before(const struct cursor *a, const struct cursor *b)
 				      : bytes_compare(a->record.key, b->record.key) < 0;
 }
 
+/* What is moved mostly belongs near the bottom, so it goes all the way down and then back up. */
 static void
-sift_down(struct merger *merger, size_t at)
+sift_down(struct merger *merger, size_t top)
 {
-	struct cursor **heap = merger->heap, *moved = heap[at];
+	struct cursor **heap = merger->heap, *moved = heap[top];
+	size_t at = top;
 
 	for (size_t child; (child = 2 * at + 1) < merger->nheap; at = child) {
 		child += child + 1 < merger->nheap && is_before(heap[child + 1], heap[child]);
-		if (!is_before(heap[child], moved))
-			break;
 		heap[at] = heap[child];
 	}
+	for (; at > top && is_before(moved, heap[(at - 1) / 2]); at = (at - 1) / 2)
+		heap[at] = heap[(at - 1) / 2];
 	heap[at] = moved;
 }
 

@@ -36,6 +36,8 @@ void run_add_record(struct buffer *run, struct record);
 /* For a payload written in place: reserves it, and gives where it goes. */
 char *run_add_key(struct buffer *run, struct bytes key, size_t payload_size);
 struct run run_to_scratch(struct scratch *, struct bytes records);
+/* Merges runs that are in memory into one there, and frees them. */
+struct run runs_to_one(struct runs *);
 /* Merges them into one run in the scratch file, and frees them. */
 struct run runs_to_scratch(struct scratch *, struct runs *);
 void runs_free(struct runs *);

@@ -186,11 +186,14 @@ static bool
 add_part(struct slices *self, size_t slice, struct block *block, const struct values *buckets,
     struct error *error)
 {
+	const int64_t start = self->list[slice].start;
+	const int64_t until = slice + 1 < self->count ? self->list[slice + 1].start : INT64_MAX;
 	struct block *part = block_copy(block);
 	struct flags inside = flags_new(&part->arena, buckets->count, buckets->codes);
 
 	for (uint32_t code = 0; code < buckets->count; code++)
-		inside.set[code] = slice_of(self, buckets->numbers[code]) == slice;
+		inside.set[code] =
+		    buckets->numbers[code] >= start && buckets->numbers[code] < until;
 	flags_select(part, inside);
 	const bool good = part->rows == 0 || add_rows(self, &self->list[slice], part, error);
 	block_free(part);

@@ -278,18 +278,48 @@ is_new_in_time(uint32_t code, const uint32_t *kept, const uint8_t *marks, size_t
 	return false;
 }
 
+/* The bits of that many marked rows, after the usual token; null if they are not. */
+static const uint8_t *
+find_marks(struct bytes piece, size_t rows, size_t count)
+{
+	const uint8_t *marks = (const uint8_t *)piece.data + 1;
+
+	return piece.size == 1 + sparse_size(rows) && sparse_count(marks, rows) == count &&
+		marks[(rows - 1) / 8] >> (rows - 1) % 8 <= 1
+	    ? marks
+	    : NULL;
+}
+
+const int64_t *
+codes_count_runs(struct arena *arena, struct bytes piece, uint32_t rows, uint32_t count)
+{
+	const uint8_t *marks = find_marks(piece, rows, count - 1);
+	size_t start = 0;
+
+	if (marks == NULL || sparse_has(marks, 0))
+		return NULL;
+	int64_t *lengths = ARENA_ARRAY(arena, int64_t, count);
+	for (size_t run = 0; run + 1 < count; run++) {
+		const size_t end = scan_next_mark(marks, start + 1, rows);
+
+		lengths[run] = (int64_t)(end - start);
+		start = end;
+	}
+	lengths[count - 1] = (int64_t)(rows - start);
+	return lengths;
+}
+
 static bool
 decode_marked(const struct stored_codes *stored, uint32_t nvalues, uint32_t *codes)
 {
 	const struct bytes *pieces = stored->pieces;
-	const uint8_t *marks = (const uint8_t *)pieces[CODES_MARKS].data + 1;
 	const size_t rows = stored->rows, count = pieces[CODES_LEADS].size;
 	const bool is_guessed = stored->encoding != CODES_PLAIN;
-	const uint32_t usual = marks[-1];
+	const uint8_t *marks = find_marks(pieces[CODES_MARKS], rows, count);
 
-	if (pieces[CODES_MARKS].size != 1 + sparse_size(rows) ||
-	    sparse_count(marks, rows) != count || marks[(rows - 1) / 8] >> (rows - 1) % 8 > 1)
+	if (marks == NULL)
 		return false;
+	const uint32_t usual = marks[-1];
 	uint32_t *room = memory_resize(NULL, 1 + count + SPARSE_SPARE_ITEMS, sizeof(*room));
 	uint32_t *kept = room + 1;
 	const bool good = tokens_read_narrow(pieces[CODES_LEADS], pieces[CODES_FURTHER], kept) &&

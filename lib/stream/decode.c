@@ -117,17 +117,20 @@ load_list(struct arena *arena, const struct stored_column *encoded, struct value
 {
 	const struct layout *layout = &encoded->layout;
 	const struct list_codec *codec = list_codec(layout->list_encoding);
+	struct arena scratch = { 0 };
 	struct bytes data;
 
-	if (!fetch_part(encoded->stored, arena, &layout->list, &data, error))
-		return false;
 	*values = layout->values;
-	return (codec->holds_text == (values->form == FORM_TEXT) &&
-		   (needed != NULL && codec->decode_some != NULL
-			   ? codec->decode_some(arena, data, values, needed)
-			   : codec->decode(arena, data, values)) &&
-		   (values->form != FORM_TIME || are_times_in_range(values))) ||
-	    refuse(encoded->stored, layout->list.offset, "bad values", error);
+	const bool good = fetch_part(encoded->stored, codec->borrows ? arena : &scratch,
+			      &layout->list, &data, error) &&
+	    ((codec->holds_text == (values->form == FORM_TEXT) &&
+		 (needed != NULL && codec->decode_some != NULL
+			 ? codec->decode_some(arena, data, values, needed)
+			 : codec->decode(arena, data, values)) &&
+		 (values->form != FORM_TIME || are_times_in_range(values))) ||
+		refuse(encoded->stored, layout->list.offset, "bad values", error));
+	arena_free(&scratch);
+	return good;
 }
 
 static bool
@@ -166,6 +169,32 @@ load_counts(struct block *block, struct column *column, const int64_t **counts, 
 	*counts = (const int64_t *)tokens;
 	return (whole && total == rows) ||
 	    refuse(encoded->stored, layout->counts.offset, "bad counts", error);
+}
+
+/* Then each marked row has the next value, and the marks alone say how many rows have each. */
+static bool
+has_runs(const struct layout *layout)
+{
+	return layout->codes_encoding == CODES_RECENT && layout->codes[CODES_MARKS].size > 0 &&
+	    layout->codes[CODES_LEADS].size + 1 == layout->values.count;
+}
+
+static bool
+load_runs(struct block *block, struct column *column, const int64_t **counts, struct error *error)
+{
+	const struct stored_column *encoded = column->encoded;
+	const struct layout *layout = &encoded->layout;
+	struct bytes marks;
+
+	if (!fetch_part(
+		encoded->stored, &block->arena, &layout->codes[CODES_MARKS], &marks, error) ||
+	    !load_list(&block->arena, encoded, &column->values, NULL, error))
+		return false;
+	column->values.codes = NULL;
+	*counts =
+	    codes_count_runs(&block->arena, marks, encoded->stored->rows, layout->values.count);
+	return *counts != NULL ||
+	    refuse(encoded->stored, layout->codes[0].offset, "bad codes", error);
 }
 
 static size_t
@@ -212,8 +241,8 @@ read_columns(
 		column->encoded = &stored->columns[i];
 		column->decode = load_packed;
 		column->summary.is_tight = column->summary.form != FORM_TEXT;
-		column->decode_counts =
-		    layout->counts.size > 0 && directory_uses_summaries() ? load_counts : NULL;
+		if (directory_uses_summaries() && (layout->counts.size > 0 || has_runs(layout)))
+			column->decode_counts = has_runs(layout) ? load_runs : load_counts;
 	}
 	return true;
 }

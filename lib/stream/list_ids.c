@@ -247,5 +247,5 @@ decode_ids(struct arena *arena, struct bytes data, struct values *values)
 }
 
 const struct list_codec list_ids = {
-	.holds_text = true, .encode = encode_ids, .decode = decode_ids
+	.holds_text = true, .borrows = true, .encode = encode_ids, .decode = decode_ids
 };

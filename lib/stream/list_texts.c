@@ -90,36 +90,39 @@ measure_sorted(const uint64_t *prefixes, const struct fields *rests, uint32_t *s
 
 /* The texts are laid out in the list's order, which is the order in which they will be read. */
 static bool
-decode_some_sorted(
-    struct arena *arena, struct bytes data, struct values *values, const bool *needed)
+unsort(struct arena *arena, struct arena *scratch, struct bytes data, struct values *values,
+    const bool *needed)
 {
 	const uint32_t count = values->count;
 	struct wire wire = { .rest = data };
 	const struct bytes planes = wire_take(&wire, (size_t)count * planes_width(count));
 	const struct bytes tokens = wire_string(&wire);
-	uint64_t *prefixes = ARENA_ARRAY(arena, uint64_t, count),
-		 *ranks = ARENA_ARRAY(arena, uint64_t, count), total = 0;
-	uint32_t *sizes = ARENA_ARRAY(arena, uint32_t, count),
-		 *offsets = ARENA_ZEROS(arena, uint32_t, count), longest = 0;
+	uint64_t *prefixes = ARENA_ARRAY(scratch, uint64_t, count),
+		 *ranks = ARENA_ARRAY(scratch, uint64_t, count), total = 0;
+	uint32_t *sizes = ARENA_ARRAY(scratch, uint32_t, count),
+		 *offsets = ARENA_ZEROS(scratch, uint32_t, count), longest = 0;
 	struct fields rests;
 
 	if (wire.bad || !tokens_read_wide(tokens, count, prefixes) ||
-	    !fields_split_lines(arena, wire.rest, count, &rests) ||
+	    !fields_split_lines(scratch, wire.rest, count, &rests) ||
 	    !measure_sorted(prefixes, &rests, sizes, &total, &longest))
 		return false;
 	struct bytes *texts = ARENA_ARRAY(arena, struct bytes, count);
-	char *all = arena_alloc(arena, PIECE + total, 1), *latest = arena_alloc(arena, longest, 1);
+	uint32_t end = PIECE;
 	planes_read(planes.data, ranks, count, planes_width(count));
-	for (uint32_t i = 0, offset = PIECE; i < count; i++) {
-		texts[i] = BYTES("");
+	for (uint32_t i = 0; i < count; i++) {
 		if (needed != NULL && !needed[i])
 			continue;
 		if (ranks[i] >= count || offsets[ranks[i]] != 0)
 			return false;
-		texts[i] = (struct bytes){ all + offset, sizes[ranks[i]] };
-		offsets[ranks[i]] = offset;
-		offset += roundup(sizes[ranks[i]], PIECE);
+		offsets[ranks[i]] = end;
+		end += roundup(sizes[ranks[i]], PIECE);
 	}
+	char *all = arena_alloc(arena, end, 1), *latest = arena_alloc(scratch, longest, 1);
+	for (uint32_t i = 0; i < count; i++)
+		texts[i] = needed != NULL && !needed[i]
+		    ? BYTES("")
+		    : (struct bytes){ all + offsets[ranks[i]], sizes[ranks[i]] };
 	for (uint32_t rank = 0; rank < count; rank++) {
 		const struct bytes rest = field_at(&rests, rank);
 
@@ -132,6 +135,17 @@ decode_some_sorted(
 	}
 	values->texts = texts;
 	return true;
+}
+
+static bool
+decode_some_sorted(
+    struct arena *arena, struct bytes data, struct values *values, const bool *needed)
+{
+	struct arena scratch = { 0 };
+	const bool good = unsort(arena, &scratch, data, values, needed);
+
+	arena_free(&scratch);
+	return good;
 }
 
 static bool
@@ -214,6 +228,7 @@ decode_addresses(struct arena *arena, struct bytes data, struct values *values)
 	return !wire.bad && wire.rest.size == 0;
 }
 
-const struct list_codec list_lines = { true, encode_lines, decode_lines, NULL };
-const struct list_codec list_sorted = { true, encode_sorted, decode_sorted, decode_some_sorted };
-const struct list_codec list_addresses = { true, encode_addresses, decode_addresses, NULL };
+const struct list_codec list_lines = { true, true, encode_lines, decode_lines, NULL };
+const struct list_codec list_sorted = { true, false, encode_sorted, decode_sorted,
+	decode_some_sorted };
+const struct list_codec list_addresses = { true, true, encode_addresses, decode_addresses, NULL };

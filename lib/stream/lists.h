@@ -18,6 +18,7 @@ enum list_encoding {
 
 struct list_codec {
 	bool holds_text;
+	bool borrows; /* the texts that it decodes may point into the bytes */
 	void (*encode)(struct buffer *, struct arena *, const struct values *);
 	/* Sets the texts or the numbers, given the count. False if the bytes are damaged. */
 	bool (*decode)(struct arena *, struct bytes, struct values *);

@@ -69,3 +69,30 @@ make_blocks() {
 	colcat -c 1 -s -1 -n 2 missing.gz | is 15 14
 	colcat -c 1 -s -1 -n 2 text.gz | is a 15
 }
+
+# skewed BURST: 12 blocks of 15,000 values that come once, and ten that come often. From block 10 on
+# there is also a newcomer, once or twice in a block, and in the last BURST times.
+skewed() {
+	local block
+	for block in $(seq 12); do
+		awk -v block="$block" -v burst="$1" 'BEGIN { OFS = "\t"
+			for (i = 0; i < 15000; i++) print block "-" i, i
+			for (i = 0; i < 10; i++) for (j = 0; j < 50 + i; j++) print "often" i, j
+			for (j = 0; j < (block < 10 ? 0 : block < 12 ? 2 : burst); j++) print "new", j
+		}' | tee -a skewed.tsv | colcat -z
+	done >skewed.gz
+}
+
+@test "the most frequent of very many values, in one pass or with a late rival in two" {
+	local burst one_pass
+	for burst in 1 692 693; do
+		rm -f skewed.tsv
+		skewed $burst
+		colgroup -j2 -k 1 -a count,sum:2 -s -count -n 2 skewed.gz | cmp - <(
+			awk -v OFS='\t' '/^[on]/ { n[$1]++; sum[$1] += $2 }
+			    END { for (key in n) print key, n[key], sum[key] }' skewed.tsv |
+				sort -k2,2nr -k1,1 | head -n 2)
+		: "${one_pass:=$(figure bytes_read colcount -j1 -k 1 -n 2 skewed.gz)}"
+	done
+	(($(figure bytes_read colcount -j1 -k 1 -n 2 skewed.gz) > one_pass * 3 / 2))
+}
