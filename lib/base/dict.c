@@ -12,17 +12,28 @@ slot_count(const struct dict *dict)
 }
 
 /* A collision is a mispredicted branch, which costs a small table more than room does. */
-static uint32_t
-capacity(const struct dict *dict)
+static size_t
+capacity_of(size_t nslots)
 {
-	return dict->slots != NULL ? dict->mask / (dict->mask < SPARSE_SLOTS ? 4 : 2) + 1 : 0;
+	return nslots / (nslots <= SPARSE_SLOTS ? 4 : 2);
 }
 
-static void
-grow(struct dict *dict)
+static size_t
+capacity(const struct dict *dict)
 {
-	const size_t old_size = slot_count(dict), size = MAX(2 * old_size, FIRST_SLOTS);
+	return capacity_of(slot_count(dict));
+}
 
+void
+dict_reserve(struct dict *dict, size_t count)
+{
+	const size_t old_size = slot_count(dict);
+	size_t size = FIRST_SLOTS;
+
+	if (count <= capacity(dict))
+		return;
+	while (capacity_of(size) < count)
+		size *= 2;
 	if (size - 1 > UINT32_MAX)
 		fatal("more than %u distinct values in one table", dict->count);
 	uint64_t *slots = memory_zeroed(size, sizeof(*slots));
@@ -58,7 +69,7 @@ __attribute__((always_inline)) static inline uint32_t
 intern(struct dict *dict, struct bytes value, uint32_t tag)
 {
 	if (dict->count == capacity(dict))
-		grow(dict);
+		dict_reserve(dict, (size_t)dict->count + 1);
 	uint64_t *slot = probe(dict, value, tag);
 	if (*slot == 0) {
 		dict->values[dict->count++] =

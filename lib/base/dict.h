@@ -21,6 +21,8 @@ uint32_t dict_intern(struct dict *, struct bytes value);
 uint32_t dict_intern_hashed(struct dict *, struct bytes value, uint64_t hash);
 /* Much faster than one at a time: it overlaps the cache misses, and notices runs. */
 void dict_intern_all(struct dict *, const struct bytes *values, size_t count, uint32_t *ids);
+/* Makes room for this many values in all, which spares growing by steps. */
+void dict_reserve(struct dict *, size_t count);
 /* Changes nothing, so threads may share it. */
 uint32_t dict_find(const struct dict *, struct bytes value);
 /* Bytes held, the copies aside. */

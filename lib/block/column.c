@@ -98,6 +98,30 @@ spell_integers(struct arena *arena, const struct values *values, struct bytes *t
 	}
 }
 
+/* Neighbours are mostly in one minute, and then only their seconds differ. */
+static void
+spell_whole_seconds(struct arena *arena, const struct values *values, struct bytes *texts)
+{
+	enum { SIZE = sizeof("2026-01-11T18:30:00Z") - 1 };
+	char *to = arena_alloc(arena, values->count, SIZE), latest[VALUE_MOST_BYTES];
+	int64_t minute = INT64_MAX / 2;
+
+	for (uint32_t code = 0; code < values->count; code++, to += SIZE) {
+		const int64_t number = values->numbers[code];
+
+		texts[code] = (struct bytes){ to, number != NUMBER_MISSING ? SIZE : 0 };
+		if (number == NUMBER_MISSING)
+			continue;
+		if ((uint64_t)(number - minute) >= 60) {
+			value_text(values, code, latest);
+			minute = floor_divide(number, 60) * 60;
+		}
+		memcpy(to, latest, SIZE);
+		to[SIZE - 3] = (char)('0' + (uint8_t)(number - minute) / 10);
+		to[SIZE - 2] = (char)('0' + (uint8_t)(number - minute) % 10);
+	}
+}
+
 const struct bytes *
 values_texts(struct arena *arena, const struct values *values)
 {
@@ -109,6 +133,10 @@ values_texts(struct arena *arena, const struct values *values)
 		return texts;
 	}
 	/* A busy log has many rows in each second. */
+	if (values->form == FORM_TIME && values->scale == 0) {
+		spell_whole_seconds(arena, values, texts);
+		return texts;
+	}
 	for (uint32_t code = 0; code < values->count; code++)
 		texts[code] = code > 0 && values->numbers[code] == values->numbers[code - 1]
 		    ? texts[code - 1]
@@ -222,6 +250,7 @@ merge_texts(struct arena *arena, struct values *values, uint32_t *new_codes)
 {
 	struct dict dict = { 0 };
 
+	dict_reserve(&dict, values->codes != NULL ? values->count / 2 : 0);
 	dict_intern_all(&dict, values->texts, values->count, new_codes);
 	if (dict.count < values->count) {
 		struct bytes *texts = ARENA_ARRAY(arena, struct bytes, dict.count);

@@ -260,7 +260,11 @@ members_test(const struct expr *test, const struct view *view, struct column *co
 	const struct items *items = items_for(members, column->type);
 	const bool has_texts =
 	    domain_of_type(column->type) == DOMAIN_BYTES && members->texts.count > 0;
-	const struct values *values = view_distinct(view, column);
+	/* A look-up costs no more than finding that a text repeats. */
+	const struct values *values =
+	    has_texts && column->values.form == FORM_TEXT && column->values.codes != NULL
+	    ? &column->values
+	    : view_distinct(view, column);
 	const struct bytes *texts = has_texts ? values_texts(view->arena, values) : NULL;
 	const struct flags flags = flags_new(view->arena, values->count, values->codes);
 	struct clock clock = expr_reading_clock(test, column->type);

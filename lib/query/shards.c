@@ -57,6 +57,7 @@ intern_items(void *context, uint32_t number, const uint32_t *items, size_t count
 	struct dict *dict = &shard->dict;
 	const size_t memory_before = dict_memory(dict) + shard->copies.held;
 
+	dict_reserve(dict, count);
 	/* A look-up is a chain of cache misses; each is started some items before it is needed. */
 	for (size_t i = 0; i < count; i++) {
 		if (i + (size_t)3 * AHEAD < count) {

@@ -8,7 +8,7 @@ enum { BUCKETS = 1 << 19, LONGEST_ANSWER = 1000, HIGHEST_COUNT = 4096 };
 /* Distinct values, added up over blocks, from which frequent ones are noted and others dropped. */
 enum { NOTE_FROM = 40000, DROP_FROM = 120000 };
 /* A value is rare with less than this share of the rows of the last that its block would print. */
-enum { RARITY = 8, LEAST_FREQUENT = 4 };
+enum { RARITY = 2, LEAST_FREQUENT = 12 };
 
 /* A bucket is the rows that were dropped, below a bit which says that no more are to be. */
 #define ADMITTED ((uint64_t)1 << 63)

@@ -35,6 +35,18 @@ add_piece(struct packer *packer, struct bytes content, int level)
 	return part;
 }
 
+/* Most questions read codes, and inflating takes as long for a byte that it did not shrink. */
+static struct part
+add_codes_piece(struct packer *packer, struct bytes content, int level)
+{
+	const struct part part = add_piece(packer, content, level);
+
+	if (level != LEVEL_QUICK || part.member_size <= content.size - content.size / 8)
+		return part;
+	packer->out->size -= part.member_size;
+	return add_piece(packer, content, 0);
+}
+
 /* Makes a part of what is in content. */
 static struct part
 add_part(struct packer *packer, int level)
@@ -105,7 +117,8 @@ add_columns(struct packer *packer, struct layout *layouts, int level, struct buf
 		codes_encode(packer->content, layout->codes_encoding, &layout->values,
 		    predicted ? &layouts[layout->parent].values : NULL, block->rows, pieces);
 		for (size_t piece = 0; piece < CODES_PIECES; piece++)
-			layout->codes[piece] = add_piece(packer, pieces[piece], part_level(level));
+			layout->codes[piece] =
+			    add_codes_piece(packer, pieces[piece], part_level(level));
 		if (plan_wants_counts(block, block->columns[i], layout))
 			add_counts(packer->content, block, &layout->values);
 		layout->counts = add_part(packer, part_level(level));

@@ -150,7 +150,7 @@ inflate_exactly(struct bytes deflated, char *to, size_t size)
 	return result == LIBDEFLATE_SUCCESS && used == deflated.size;
 }
 
-/* Lines of digits deflate to short literals, which ISA-L takes several at a time. */
+/* Digits and tokens deflate to short literals, which ISA-L takes several at a time. */
 static bool
 inflate_literals(struct bytes deflated, char *to, size_t size)
 {
@@ -181,7 +181,8 @@ member_inflate(struct bytes whole, struct arena *arena, struct bytes *content, s
 	const size_t size = load_u32(trailer + 4);
 	if (size <= MEMBER_MOST_CONTENT && size <= deflated.size * DEFLATE_BEST_RATIO) {
 		const bool is_dense =
-		    member.kind == MEMBER_LINES && deflated.size > MAX(size / 4, 4 * KIB);
+		    deflated.size > MAX(size / 4, (member.kind == MEMBER_LINES ? 4 : 16) * KIB) &&
+		    deflated.size < size / 3 * 2;
 		char *to = arena_alloc(arena, size, 1);
 
 		*content = (struct bytes){ to, size };
