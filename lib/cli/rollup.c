@@ -295,7 +295,7 @@ cli_merge_partials(struct cli *cli)
 	source_add_step(cli->input, step_skip(cli->filter));
 	source_add_step(cli->input, step_filter(cli->filter));
 	source_add_step(cli->input, coarsening_key_step(&cli->keys));
-	source_add_step(cli->input, partials_last_step(partials));
+	source_add_step(cli->input, partials_last_step(partials, question.groups.memory / 8));
 	struct grouping *groups = group_input(cli, &question.groups, grouping_partials_sink);
 	if (stays_partial) {
 		vary_marks_by_time(&self);

@@ -95,9 +95,12 @@ finish_percentile(const struct measure *measure, const struct finishing *groups)
 	for (uint32_t i = 0; i < groups->count; i++) {
 		const struct fold *fold = &groups->folds[i];
 
-		numbers[i] = fold->weight == 0 ? DECIMAL_MISSING
-		    : form == FORM_TIME        ? fold->value
-					       : decimal_trim(fold->value, 0);
+		/* A partial may say that any number is a time. */
+		numbers[i] =
+		    fold->weight == 0 || (form == FORM_TIME && !instant_in_range(fold->value))
+		    ? DECIMAL_MISSING
+		    : form == FORM_TIME ? fold->value
+					: decimal_trim(fold->value, 0);
 	}
 	return values_of_decimals(groups->arena, numbers, groups->count, form);
 }

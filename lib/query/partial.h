@@ -39,6 +39,6 @@ MUST_USE bool partials_choose(
     struct partials *, struct aggregates *, const struct facts *states, struct error *);
 struct source *partials_source(struct partials *);
 /* Must follow every step that needs only keys: it readies the states for a grouping. */
-struct step partials_last_step(struct partials *);
+struct step partials_last_step(struct partials *, size_t memory);
 
 #endif

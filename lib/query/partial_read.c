@@ -26,6 +26,7 @@ struct partials {
 	struct aggregates *aggregates;
 	const struct facts *wanted;
 	size_t *places; /* by collector: among the states of the latest */
+	struct sketch_sieve sieve;
 };
 
 static bool
@@ -258,6 +259,7 @@ free_source(struct source *source)
 	facts_free(&self->first);
 	facts_free(&self->latest);
 	marks_free(&self->inodes);
+	sketch_sieve_free(&self->sieve);
 	arena_free(&self->arena);
 	free(self->mark_files);
 	free(self->inode_files);
@@ -276,7 +278,8 @@ partials_open(char *const *paths, size_t count, const struct request *request, s
 		.paths = paths,
 		.npaths = count,
 		.request = request,
-		.marks = marks };
+		.marks = marks,
+		.sieve.lock = LOCK_FREE };
 	while (flow == FLOW_ON && self->first_file == NULL)
 		flow = next(&self->source, block, error);
 	block_free(block);
@@ -311,11 +314,13 @@ partials_source(struct partials *self)
 static enum flow
 unpack_sketches(void *context, struct block *block, struct error *error)
 {
-	const struct aggregates *aggregates = ((const struct partials *)context)->aggregates;
+	struct partials *self = context;
+	const struct aggregates *aggregates = self->aggregates;
 	struct column *sketches = NULL;
 	struct values registers, ranks;
 
-	for (size_t i = 0; i < aggregates->ncollectors && block->rows > 0; i++) {
+	for (size_t i = 0; i < aggregates->ncollectors && (block->rows > 0 || sketches != NULL);
+	     i++) {
 		const struct collector *collector = &aggregates->collectors[i];
 		struct column *state = collector->kind == NULL && collector->tally == TALLY_SKETCH
 		    ? block_find_hidden(block, partial_column_name(&block->arena, i, false))
@@ -325,7 +330,8 @@ unpack_sketches(void *context, struct block *block, struct error *error)
 			continue;
 		/* Two collectors may share a state, and a block has only one sketch. */
 		if (sketches == NULL &&
-		    !sketches_unpack(block, sketches = state, &registers, &ranks, error))
+		    !sketches_unpack(
+			block, sketches = state, &self->sieve, &registers, &ranks, error))
 			return FLOW_FAILED;
 		*state = (struct column){ .name = state->name,
 			.type = TYPE_NUMBER,
@@ -340,7 +346,8 @@ unpack_sketches(void *context, struct block *block, struct error *error)
 }
 
 struct step
-partials_last_step(struct partials *self)
+partials_last_step(struct partials *self, size_t memory)
 {
+	self->sieve.room = memory;
 	return (struct step){ .run = unpack_sketches, .context = self };
 }

@@ -121,6 +121,17 @@ sys.stdout.buffer.write(record + crc(record) + part.replace(old, new) + rest[len
 	colgroup --merge p.gz | awk '{ exit !($1 > 194000 && $1 < 206000) }'
 }
 
+@test "large sketches of many groups merge to those of one pass" {
+	seq 30000 | awk '{ print $1 % 4 "\t" $1 % 9001 "\t" $1 }' >rows.tsv
+	local question=(-k 1 -a 'approx:2,approx:3,again=approx:$3')
+	split -l 6000 --filter="colgroup --partial ${question[*]@Q}" rows.tsv >parts.gz
+	colgroup "${question[@]}" rows.tsv >expected
+	for memory in 1M 1G; do
+		colgroup --merge --memory $memory parts.gz | cmp - expected
+	done
+	colgroup --merge -k '' -a approx:3 parts.gz | is "$(colgroup -a approx:3 rows.tsv)"
+}
+
 @test "the bytes depend on neither threads nor memory, and a merge spills" {
 	seq 30000 | awk '{ print "key" $1 * 7919 % 10000 "\t" $1 % 3 "\t" $1 }' >keys.tsv
 	local question=(--partial -k 1 -a 'sum:3,distinct:2,approx:3,p50:3' keys.tsv)

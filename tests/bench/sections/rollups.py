@@ -10,12 +10,13 @@ from report import Bar, Row, attempt, show_bytes, speed_row
 from workspace import Workspace
 
 DAYS = [date(2026, 9, 1) + timedelta(days) for days in range(30)]
-# Keys besides the time, and aggregates. Exact distinct counts keep every value in the rollups.
+# Keys besides the time, and aggregates. The last two have no target: their rollups keep each
+# day's distinct values or routes, and so are not much smaller than the rows.
 QUESTIONS = (
     ("status", "count,pct,sum:bytes,mean:bytes", Bar(10)),
     ("class(status)", "count,sum:bytes,approx:ip,approx:url", Bar(10)),
-    ("class(status)", "count,sum:bytes,distinct:ip,p99:bytes", Bar(10)),
-    ("route(url)", "count,sum:bytes", Bar(10)),
+    ("class(status)", "count,sum:bytes,distinct:ip,p99:bytes", Bar()),
+    ("route(url)", "count,sum:bytes", Bar()),
 )
 
 
