@@ -109,12 +109,13 @@ key_named_by(const struct coarsening *self, const struct expr *expr)
 static const struct held_key *
 key_kept_by(const struct coarsening *self, const struct expr *expr, const char *spelling)
 {
-	const struct held_key *key = key_named_by(self, expr);
+	const struct held_key *spelled = NULL;
 
-	for (size_t i = 0; key == NULL && i < self->nkeys; i++)
+	for (size_t i = self->nkeys; i-- > 0;)
 		if (strcmp(self->keys[i].spelling, spelling) == 0)
-			key = &self->keys[i];
-	return key;
+			spelled = &self->keys[i];
+	const struct held_key *named = key_named_by(self, expr);
+	return named != NULL ? named : spelled;
 }
 
 /* So day(time) may be asked of hour(time), as day(hour) may. Prefers a key that nests. */

@@ -189,9 +189,10 @@ struct bytes
 spelling_subject(const char *spelling)
 {
 	struct excerpt rest = excerpt_of(spelling);
+	const struct token function = token_take(&rest.part);
 
-	if (token_take(&rest.part).kind != TOKEN_WORD ||
-	    token_take(&rest.part).kind != TOKEN_OPEN || !closes_at_end(rest.part))
+	if (function.kind != TOKEN_WORD || token_take(&rest.part).kind != TOKEN_OPEN ||
+	    !closes_at_end(rest.part))
 		return BYTES("");
 	rest.part.size--;
 	return term_next(&rest).part;

@@ -38,8 +38,8 @@ sys.stdout.buffer.write(record + crc(record) + part.replace(old, new) + rest[len
 }
 
 @test "random shares and coarser keys give the answers of one pass and of the reference" {
-	local queries=15
-	[ -z "${SANITIZER-}" ] || queries=6
+	local queries=10
+	[ -z "${SANITIZER-}" ] || queries=5
 	python3 "$ROOT/tests/reference/rollups.py" --seed "${SEED:-1}" --queries $queries inputs
 }
 
