@@ -152,7 +152,7 @@ write_durably(struct dictfile *file, struct bytes data, struct error *error)
 	return written;
 }
 
-/* Each append is a whole stream, so the file is one too. */
+/* Each append is a whole stream, so the file is one too. All others wait, hence the low level. */
 static bool
 append(struct dictfile *file, struct block *block, const struct column *added, struct error *error)
 {
@@ -163,7 +163,7 @@ append(struct dictfile *file, struct block *block, const struct column *added, s
 	member_add_start(&stream);
 	if (file->line_open)
 		encode_lines(&stream, block, &newline, 1, LEVEL_FOR_PIPES);
-	encode_lines(&stream, block, added, added->values.count, LEVEL_FOR_FILES);
+	encode_lines(&stream, block, added, added->values.count, LEVEL_FOR_PIPES);
 	encode_end(&stream, (uint64_t)added->values.count + file->line_open, false);
 	file->line_open = false;
 	const bool written = write_durably(file, buffer_bytes(&stream), error);
