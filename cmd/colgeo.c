@@ -75,7 +75,6 @@ main(int argc, char *argv[])
 	struct cli *cli = cli_read_options(&colgeo, function_list, argc, argv);
 	const char *path = cli_take_operand(cli, "a MaxMind database");
 	static struct locator locator;
-	static struct expr *late;
 	struct error error;
 
 	locator.database = database_open(path, &error);
@@ -83,7 +82,7 @@ main(int argc, char *argv[])
 	if (cli->outfile != NULL && outfile_would_replace(cli->outfile, path))
 		fatal_misuse("-o would replace the database %s", path);
 	choose_fields(cli, &locator);
-	late = take_late_condition(cli, &locator);
+	struct expr *late = take_late_condition(cli, &locator);
 	cli_want(cli, late);
 	cli_parse_terms(cli, OPTION_KEYS, &cli->keys);
 
@@ -95,5 +94,7 @@ main(int argc, char *argv[])
 		one->is_found |= locator_adds(&locator, one->name);
 	source_add_step(input, locator_step(&locator));
 	source_add_step(input, step_filter(late));
-	return cli_write_rows(cli, NULL);
+	const int status = cli_write_rows(cli, NULL);
+	expr_free(late);
+	return status;
 }

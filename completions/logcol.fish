@@ -24,4 +24,5 @@ function __logcol_complete
     end
 end
 
-complete --command (basename -- (status filename) .fish) --no-files --arguments '(__logcol_complete)'
+complete --command (basename -- (status filename) .fish) --no-files \
+    --arguments '(__logcol_complete)'

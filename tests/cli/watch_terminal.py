@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""watch_terminal.py REGEX SCRIPT: runs the script on a terminal, and prints all that it wrote there.
+"""watch_terminal.py REGEX SCRIPT: runs the script on a terminal, and prints what it wrote there.
 Its command "stall" returns only once the terminal has got something that matches."""
 
 import os
