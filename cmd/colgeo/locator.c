@@ -95,7 +95,9 @@ locator_announce(const struct locator *self, struct schema *input, struct error 
 	for (size_t i = 0; i < self->added.count; i++)
 		if (schema_find(input, self->added.columns[i].name) != NULL)
 			return refuse_name(self->added.columns[i].name, error);
-	schema_add_schema(input, &self->added);
+	/* An input with nothing in it has any column that is asked for, and must stay so. */
+	if (input->nvisible > 0)
+		schema_add_schema(input, &self->added);
 	return true;
 }
 

@@ -39,6 +39,13 @@ geo() {
 	colgeo V4.mmdb -k 1 -c 1,country -t expected | diff <(sed 's/JP$//' expected) -
 }
 
+@test "empty input is no rows, and a byte order mark and CRLF change nothing" {
+	geo
+	colgeo Country.mmdb -t </dev/null | is
+	colgeo Country.mmdb -w "country == 'SE'" </dev/null | colcount -k country | is
+	printf '\xef\xbb\xbf192.0.2.1\r\n198.51.100.1' | colgeo Country.mmdb -c country -t | is SE US
+}
+
 @test "--add chooses, names and reaches any field, and its text stays text" {
 	geo
 	rows 192.0.2.1 192.0.2.200 >ips
