@@ -11,21 +11,25 @@ enum {
 	MOST_LAYOUT_BYTES = 8 << 20, /* which also bounds what a matcher keeps for them */
 };
 
+static void *
+array_by_row(struct gather *gather, size_t size)
+{
+	return arena_alloc(gather->room < gather->most_rows ? &gather->early : &gather->block->arena,
+	    MIN(gather->room, gather->most_rows), size);
+}
+
 void
 gather_begin(struct gather *gather, struct block *block, uint32_t most_rows)
 {
-	const uint32_t room =
-	    most_rows > 4 * TRIAL_ROWS ? most_rows / 3 / GATHER_BATCH * GATHER_BATCH : most_rows;
-
 	*gather = (struct gather){
 		.block = block,
 		.most_rows = most_rows,
-		.room = room,
+		.room = most_rows > 4 * TRIAL_ROWS ? most_rows / 3 / GATHER_BATCH * GATHER_BATCH : most_rows,
 		.fields.copies = &block->arena,
 		.layout_keys.copies = &block->arena,
-		.row_layouts = ARENA_ARRAY(&block->arena, uint32_t, room),
 		.signatures.copies = &block->arena,
 	};
+	gather->row_layouts = array_by_row(gather, sizeof(uint32_t));
 }
 
 static const char nothing[LEXICON_SLACK];
@@ -69,7 +73,7 @@ need_column(struct gather *gather, const struct field *field)
 	column->field.column = arena_string(arena, bytes_of(field->column));
 	dict_intern(&gather->names, bytes_of(column->field.column));
 	column->distinct.copies = arena;
-	column->codes = ARENA_ARRAY(arena, uint32_t, MIN(gather->room, gather->most_rows));
+	column->codes = array_by_row(gather, sizeof(uint32_t));
 	memset(column->codes, 0, earlier * sizeof(*column->codes));
 	clear_batch(column, 0);
 	if (earlier > 0)
@@ -193,8 +197,7 @@ stop_hashing(struct gather *gather, struct raw_column *column)
 {
 	const struct bytes *texts = lexicon_texts(&column->distinct);
 
-	column->listed =
-	    ARENA_ARRAY(&gather->block->arena, struct bytes, MIN(gather->room, gather->most_rows));
+	column->listed = array_by_row(gather, sizeof(struct bytes));
 	column->count = gather->block->rows;
 	for (uint32_t row = 0; row < column->count; row++) {
 		column->listed[row] = texts[column->codes[row]];
@@ -236,29 +239,22 @@ list_batch(struct arena *arena, struct raw_column *column, uint32_t count, uint3
 	column->count += nfresh;
 }
 
-static void *
-enlarged(struct gather *gather, const void *array, size_t count, size_t size)
-{
-	return memcpy(
-	    arena_alloc(&gather->block->arena, gather->most_rows, size), array, count * size);
-}
-
 /* This waits until enough lines have been read for the arrays to take their place in memory. */
 static void
 make_room_for_all(struct gather *gather)
 {
-	const uint32_t rows = gather->block->rows;
+	const size_t size = gather->block->rows * sizeof(uint32_t);
 
 	gather->room = gather->most_rows;
-	gather->row_layouts = enlarged(gather, gather->row_layouts, rows, sizeof(uint32_t));
+	gather->row_layouts = memcpy(array_by_row(gather, sizeof(uint32_t)), gather->row_layouts, size);
 	for (size_t i = 0; i < gather->ncolumns; i++) {
 		struct raw_column *column = gather->columns[i];
 
-		column->codes = enlarged(gather, column->codes, rows, sizeof(uint32_t));
+		column->codes = memcpy(array_by_row(gather, sizeof(uint32_t)), column->codes, size);
 		if (column->listed != NULL)
-			column->listed =
-			    enlarged(gather, column->listed, column->count, sizeof(struct bytes));
+			column->listed = memcpy(array_by_row(gather, sizeof(struct bytes)), column->listed, column->count * sizeof(struct bytes));
 	}
+	arena_free(&gather->early);
 }
 
 static void
@@ -288,7 +284,7 @@ look_up_batch(struct gather *gather, uint32_t count)
 	}
 	if (ntexts > MOST_TEXTS)
 		gather->most_rows = rows;
-	if (rows == gather->room && rows < gather->most_rows)
+	if (gather->early.held > 0 && (rows == gather->room || count < GATHER_BATCH))
 		make_room_for_all(gather);
 }
 

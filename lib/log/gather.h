@@ -44,6 +44,7 @@ struct gather {
 	struct block *block;
 	uint32_t most_rows;
 	uint32_t room; /* in the arrays by row */
+	struct arena early; /* has those, until they get room for all */
 	size_t ncolumns;
 	struct raw_column **columns;
 	struct dict fields, names; /* of the columns; several fields may share a name */

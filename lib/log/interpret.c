@@ -32,14 +32,13 @@ read_column(struct arena *arena, struct raw_column *raw)
 	struct values values = { .count = count };
 
 	if (field->notation->read_number != NULL) {
-		struct decimal *numbers = memory_resize(NULL, count, sizeof(*numbers));
+		struct decimal *numbers = ARENA_ARRAY(arena, struct decimal, count);
 
 		for (uint32_t code = 0; code < count; code++)
 			numbers[code] =
 			    field->notation->read_number(field, raw->texts[code], &is_plain[code]);
 		values = values_of_decimals(
 		    arena, numbers, count, field->type == TYPE_TIME ? FORM_TIME : FORM_NUMBER);
-		free(numbers);
 	} else {
 		struct bytes *texts = ARENA_ARRAY(arena, struct bytes, count);
 

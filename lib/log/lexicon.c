@@ -18,7 +18,7 @@ struct lexicon_entry {
 #define IS_LONG (UINT64_C(1) << 63)
 
 /* A slot holds the place of an entry and, above it, some of the hash. Place 0 equals no text. */
-enum { PLACE_MASK = (1 << 19) - 1, FIRST_SLOTS = 256, SPARSE_SLOTS = 1 << 17 };
+enum { PLACE_MASK = (1 << 19) - 1, FIRST_SLOTS = 256, SPARSE_SLOTS = 1 << 16 };
 enum { LONGEST_SHORT = 15, CLASS_BYTES = 32, CLASSES = 8, CACHED_TEXTS = 4096, GROUP = 64 };
 
 static inline struct lexicon_entry
@@ -63,7 +63,7 @@ hash_of(struct lexicon_entry entry)
 static inline uint32_t
 capacity(const struct lexicon *lexicon)
 {
-	return lexicon->mask >> (lexicon->mask < SPARSE_SLOTS ? 2 : 1);
+	return lexicon->mask >> (lexicon->mask < 2 * SPARSE_SLOTS ? 2 : 1);
 }
 
 /* The earliest texts, which are mostly the commonest, keep the slots that are tried first. */
