@@ -1,7 +1,5 @@
 #include "log/cut.h"
 
-#include "log/digits.h"
-
 static inline bool
 is_capital(char byte)
 {

@@ -2,6 +2,7 @@
 #ifndef LOGCOL_LOG_CUT_H
 #define LOGCOL_LOG_CUT_H
 
+#include "log/digits.h"
 #include "log/notation.h"
 
 enum cut {
@@ -53,6 +54,17 @@ cutter_note(struct cutter *cutter, uint64_t choice)
 	const bool fits = cutter->signature != 0 && cutter->signature >> SIGNATURE_BITS == 0;
 
 	cutter->signature = fits ? cutter->signature << CHOICE_BITS | choice : 0;
+}
+
+/* True for most hosts that have neither a port nor brackets, and for no other. */
+static inline bool
+cut_is_bare_host(struct bytes text)
+{
+	if (text.size < 8)
+		return false;
+	const uint64_t end = load_u64(bytes_end(text) - 8);
+	return (bytes_that_are(end, ':') | bytes_that_are(end, ']')) == 0 &&
+	    other_than_digits(end) != 0;
 }
 
 /* For any cut but none. It takes and gives the cutter by value, which keeps that in registers. */

@@ -22,6 +22,16 @@ short_text_others(struct bytes text)
 	return other_than_digits(load_u64(text.data)) & low_bytes_mask(text.size);
 }
 
+/* The top bit of each byte that is this one. */
+static inline uint64_t
+bytes_that_are(uint64_t word, char byte)
+{
+	const uint64_t differences = word ^ EACH_BYTE(byte);
+
+	return ~(((differences & EACH_BYTE(0x7f)) + EACH_BYTE(0x7f)) | differences) &
+	    EACH_BYTE(0x80);
+}
+
 /* Of one to eight digits at the low end of a word. Each step joins neighbouring groups. */
 static inline uint32_t
 digits_value(uint64_t word, size_t count)

@@ -14,7 +14,8 @@ enum {
 static void *
 array_by_row(struct gather *gather, size_t size)
 {
-	return arena_alloc(gather->room < gather->most_rows ? &gather->early : &gather->block->arena,
+	return arena_alloc(
+	    gather->room < gather->most_rows ? &gather->early : &gather->block->arena,
 	    MIN(gather->room, gather->most_rows), size);
 }
 
@@ -24,7 +25,8 @@ gather_begin(struct gather *gather, struct block *block, uint32_t most_rows)
 	*gather = (struct gather){
 		.block = block,
 		.most_rows = most_rows,
-		.room = most_rows > 4 * TRIAL_ROWS ? most_rows / 3 / GATHER_BATCH * GATHER_BATCH : most_rows,
+		.room = most_rows > 4 * TRIAL_ROWS ? most_rows / 3 / GATHER_BATCH * GATHER_BATCH
+						   : most_rows,
 		.fields.copies = &block->arena,
 		.layout_keys.copies = &block->arena,
 		.signatures.copies = &block->arena,
@@ -246,13 +248,15 @@ make_room_for_all(struct gather *gather)
 	const size_t size = gather->block->rows * sizeof(uint32_t);
 
 	gather->room = gather->most_rows;
-	gather->row_layouts = memcpy(array_by_row(gather, sizeof(uint32_t)), gather->row_layouts, size);
+	gather->row_layouts =
+	    memcpy(array_by_row(gather, sizeof(uint32_t)), gather->row_layouts, size);
 	for (size_t i = 0; i < gather->ncolumns; i++) {
 		struct raw_column *column = gather->columns[i];
 
 		column->codes = memcpy(array_by_row(gather, sizeof(uint32_t)), column->codes, size);
 		if (column->listed != NULL)
-			column->listed = memcpy(array_by_row(gather, sizeof(struct bytes)), column->listed, column->count * sizeof(struct bytes));
+			column->listed = memcpy(array_by_row(gather, sizeof(struct bytes)),
+			    column->listed, column->count * sizeof(struct bytes));
 	}
 	arena_free(&gather->early);
 }

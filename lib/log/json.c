@@ -1,7 +1,6 @@
 #include "log/json.h"
 
 #include "block/block.h"
-#include "log/digits.h"
 
 struct scanner {
 	const struct matcher *matcher;
@@ -27,10 +26,7 @@ const char *
 json_bare_end(const char *at, const char *end)
 {
 	const char *start = at;
-	const uint64_t others = other_than_digits(load_u64(at));
 
-	/* Most are numbers, whose sizes vary too much for a loop. */
-	at += MIN(others != 0 ? __builtin_ctzll(others) / 8 : 8, end - at);
 	for (;;) {
 		while (at < end && !ends_bare(*at))
 			at++;

@@ -388,6 +388,14 @@ match_json(struct matcher *matcher, struct bytes line)
 static inline const char *
 reach_value(const struct matcher *matcher, const void *step, const char *at, const char *end)
 {
+	const uint64_t word = load_u64(at);
+	const uint64_t others = other_than_digits(word) & ~bytes_that_are(word, '.');
+	const char *stop = at + __builtin_ctzll(others | UINT64_C(1) << 63) / 8;
+
+	/* Most are short numbers. Where a comma goes on with a list, the next fixed text fails. */
+	if (((const struct json_step *)step)->type == JSON_BARE && stop < end &&
+	    (*stop == ',' || *stop == '}'))
+		return stop;
 	return value_end(matcher, step, at, end);
 }
 

@@ -46,6 +46,7 @@ struct sample {
 	struct bytes text;
 	const struct values *values;
 	uint32_t code;
+	bool is_plain;
 };
 
 /* Shapes hold the names, so a style never changes once it is released. */

@@ -162,7 +162,16 @@ suit_json(struct arena *arena, const struct sample *sample)
 	return arena_keep(arena, to);
 }
 
-const struct style style_json = { "json", write_json, suit_json, NULL };
+static bool
+is_sure_of_json(const struct sample *sample, struct bytes argument)
+{
+	for (size_t i = 0; i < argument.size; i++)
+		if (argument.data[i] == SLASH || argument.data[i] == HTML)
+			return false;
+	return sample->is_plain;
+}
+
+const struct style style_json = { "json", write_json, suit_json, is_sure_of_json };
 
 const struct notation notation_json = {
 	.read_text = read_json,

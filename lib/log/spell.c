@@ -31,15 +31,27 @@ struct spellings {
 	uint32_t *of_value;
 };
 
+static enum part
+part_written(const struct field *field)
+{
+	return field->part == PART_STEM || field->part == PART_QUERY ? field->part : PART_WHOLE;
+}
+
+static inline struct sample
+sample_of(const struct reading *reading, uint32_t code)
+{
+	return (struct sample){ &reading->raw->field, reading->raw->texts[code], &reading->values,
+		code, reading->is_plain[code] };
+}
+
 static bool
 gives_back(const struct spellings *spellings, struct spelling spelling, uint32_t code)
 {
 	const struct reading *reading = spellings->reading;
+	const struct sample sample = sample_of(reading, code);
 
-	if (spelling.style->is_sure != NULL &&
-	    spelling.style->is_sure(&(struct sample){ &reading->raw->field,
-					reading->raw->texts[code], &reading->values, code },
-		spelling.argument))
+	if (spelling.style->is_sure != NULL && part_written(sample.field) == PART_WHOLE &&
+	    spelling.style->is_sure(&sample, spelling.argument))
 		return true;
 	/* The room is used again and again, and so stays in the cache. */
 	if (spellings->scratch->held > 64 * KIB)
@@ -48,19 +60,12 @@ gives_back(const struct spellings *spellings, struct spelling spelling, uint32_t
 	    reading->raw->texts[code]);
 }
 
-static enum part
-part_written(const struct field *field)
-{
-	return field->part == PART_STEM || field->part == PART_QUERY ? field->part : PART_WHOLE;
-}
-
 /* If no style fits, the text itself goes into the shape. */
 static struct spelling
 find_spelling(const struct spellings *spellings, uint32_t code)
 {
 	const struct raw_column *raw = spellings->reading->raw;
-	const struct sample sample = { &raw->field, raw->texts[code], &spellings->reading->values,
-		code };
+	const struct sample sample = sample_of(spellings->reading, code);
 
 	for (enum part part = part_written(&raw->field);; part = PART_WHOLE) {
 		for (const struct style *const *style = raw->field.notation->styles; *style != NULL;

@@ -1,7 +1,5 @@
 #include "log/stencil.h"
 
-#include "log/digits.h"
-
 enum { WORD = sizeof(uint64_t) };
 
 static inline const char *
@@ -112,10 +110,16 @@ static void
 divide_texts(struct sweep *sweep, const struct stencil_step *step)
 {
 	const struct span *spans = sweep->matcher->spans;
+	const bool wants_bare_hosts =
+	    (step->cut == CUT_HOST || step->cut == CUT_PORT) && step->signature == 1 << CHOICE_BITS;
 
 	for (size_t i = 0; i < sweep->count;) {
 		const size_t place = sweep->lines[i].place;
 
+		if (wants_bare_hosts && cut_is_bare_host(sweep->spans[0][place])) {
+			i++;
+			continue;
+		}
 		if (divide(sweep->matcher, step, sweep->spans[0][place]).signature !=
 		    step->signature) {
 			sweep->lines[i] = sweep->lines[--sweep->count];

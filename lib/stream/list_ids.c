@@ -2,11 +2,14 @@
  * Lists of random ids of one length, such as hex or base64. Deflate finds nothing in them, and
  * slowly; here each place takes only the bits that the bytes seen there need.
  */
+#include "base/scan.h"
 #include "base/wire.h"
 #include "stream/lists.h"
 
 enum {
 	GROUP = 8, /* values whose bits for one place make whole bytes */
+	LANE = 16,
+	STRETCH = 2 * LANE, /* values that are taken at a time */
 	WIDEST = 255,
 	SAMPLES = 64,
 	/* Decimal digits, as in times and counters, have fewer. */
@@ -123,40 +126,132 @@ squeeze(uint64_t word, unsigned bits)
 	return (uint32_t)word | word >> 32 << 4 * bits;
 }
 
-/* False if some byte may have been unseen. */
+/* These fill in the bits of a stretch of ids, and give false if some byte may have been unseen. */
+typedef bool plane_filler(
+    const uint8_t *const *ids, size_t width, const struct place *, size_t first_group);
+
 static bool
-fill_planes(const struct values *values, struct bytes usual, const struct place *places)
+fill_singly(const uint8_t *const *ids, size_t width, const struct place *places, size_t first_group)
 {
-	enum { STRETCH = 8 * GROUP }; /* which keeps the planes' stores together */
 	uint64_t all = 0;
 
-	for (size_t first = 0; first < values->count; first += STRETCH) {
-		const size_t count = MIN(values->count - first, STRETCH);
-		const uint8_t *ids[STRETCH];
+	for (size_t at = 0; at < width; at++) {
+		const uint8_t *table = places[at].table;
+		const unsigned bits = places[at].bits;
+		char *to = places[at].plane + first_group * bits;
 
-		for (size_t i = 0; i < STRETCH; i++)
-			ids[i] = (const uint8_t *)(i < count &&
-				    values->texts[first + i].size == usual.size
-				? values->texts[first + i].data
-				: usual.data);
-		for (size_t at = 0; at < usual.size; at++) {
-			const uint8_t *table = places[at].table;
-			const unsigned bits = places[at].bits;
-			char *to = places[at].plane + first / GROUP * bits;
-
-			for (size_t group = 0; group < count; group += GROUP, to += bits) {
-				uint64_t word = 0;
+		for (size_t first = 0; first < STRETCH; first += GROUP, to += bits) {
+			uint64_t word = 0;
 
 #pragma GCC unroll 8
-				for (size_t i = 0; i < GROUP; i++)
-					word |= (uint64_t)table[ids[group + i][at]] << 8 * i;
-				all |= word;
-				word = htole64(squeeze(word, bits));
-				memcpy(to, &word, sizeof(word));
-			}
+			for (size_t i = 0; i < GROUP; i++)
+				word |= (uint64_t)table[ids[first + i][at]] << 8 * i;
+			all |= word;
+			word = htole64(squeeze(word, bits));
+			memcpy(to, &word, sizeof(word));
 		}
 	}
 	return (all & UINT64_MAX / 255 * UNSEEN) == 0;
+}
+
+#ifdef WITH_AVX2
+#include <immintrin.h>
+
+/* From sixteen bytes of each id to each id's byte for sixteen places. Four shuffles transpose. */
+WITH_AVX2 static inline void
+load_places(const uint8_t *const *ids, size_t at, __m256i *places)
+{
+	__m256i mixed[LANE];
+
+	for (size_t i = 0; i < LANE; i++)
+		places[i] = _mm256_loadu2_m128i(
+		    (const void *)(ids[LANE + i] + at), (const void *)(ids[i] + at));
+	for (size_t round = 0; round < 4; round++) {
+		const __m256i *from = round % 2 == 0 ? places : mixed;
+		__m256i *to = round % 2 == 0 ? mixed : places;
+
+#pragma GCC unroll 8
+		for (size_t i = 0; i < LANE / 2; i++) {
+			to[2 * i] = _mm256_unpacklo_epi8(from[i], from[i + LANE / 2]);
+			to[2 * i + 1] = _mm256_unpackhi_epi8(from[i], from[i + LANE / 2]);
+		}
+	}
+}
+
+/* Only bytes from 0x20 to 0x7f are found. A shuffle gives 0 where an index has its top bit set. */
+WITH_AVX2 static inline __m256i
+look_up(const uint8_t *table, __m256i bytes)
+{
+	const __m256i unseen = _mm256_set1_epi8(INT8_MIN);
+	__m256i found = unseen;
+
+#pragma GCC unroll 6
+	for (int first = 0x20; first < 0x80; first += LANE)
+		found = _mm256_xor_si256(found,
+		    _mm256_shuffle_epi8(_mm256_xor_si256(unseen,
+					    _mm256_broadcastsi128_si256(
+						_mm_loadu_si128((const void *)(table + first)))),
+			_mm256_adds_epu8(_mm256_xor_si256(bytes, _mm256_set1_epi8((char)first)),
+			    _mm256_set1_epi8(0x70))));
+	return found;
+}
+
+WITH_AVX2 static bool
+fill_by_lanes(
+    const uint8_t *const *ids, size_t width, const struct place *places, size_t first_group)
+{
+	__m256i all = _mm256_setzero_si256(), bytes[LANE];
+
+	for (size_t at = 0, loaded = 0; at < width; at++) {
+		if (at % LANE == 0)
+			load_places(ids, loaded = MIN(at, width - LANE), bytes);
+		const int bits = (int)places[at].bits;
+		const __m256i indexes = look_up(places[at].table, bytes[at - loaded]);
+		const __m256i fours = _mm256_madd_epi16(
+		    _mm256_maddubs_epi16(_mm256_set1_epi16((short)(1 | 0x100 << bits)), indexes),
+		    _mm256_set1_epi32((int)(1 | 0x10000U << 2 * bits)));
+		char *to = places[at].plane + first_group * (size_t)bits;
+		uint64_t words[STRETCH / GROUP];
+
+		_mm256_storeu_si256((void *)words,
+		    _mm256_or_si256(_mm256_blend_epi32(fours, _mm256_setzero_si256(), 0xaa),
+			_mm256_sll_epi64(
+			    _mm256_srli_epi64(fours, 32), _mm_cvtsi32_si128(4 * bits))));
+#pragma GCC unroll 4
+		for (size_t i = 0; i < COUNT_OF(words); i++, to += bits)
+			memcpy(to, &words[i], sizeof(*words));
+		all = _mm256_or_si256(all, indexes);
+	}
+	return _mm256_movemask_epi8(all) == 0;
+}
+#endif
+
+/* With a sample's tables it may give up, and give false. */
+static bool
+fill_planes(
+    const struct values *values, struct bytes usual, const struct place *places, bool is_sample)
+{
+	plane_filler *fill = fill_singly;
+
+#ifdef WITH_AVX2
+	if (is_sample && usual.size >= LANE && scan_is_vectorised())
+		fill = fill_by_lanes;
+#endif
+	for (size_t first = 0; first < values->count; first += STRETCH) {
+		const uint8_t *ids[STRETCH];
+
+		for (size_t i = 0, code = first; i < STRETCH; i++, code++)
+			ids[i] = (const uint8_t *)(code < values->count &&
+				    values->texts[code].size == usual.size
+				? values->texts[code].data
+				: usual.data);
+		for (size_t code = first + 2 * STRETCH;
+		     code < MIN(first + 3 * STRETCH, values->count); code++)
+			__builtin_prefetch(values->texts[code].data);
+		if (!fill(ids, usual.size, places, first / GROUP) && is_sample)
+			return false;
+	}
+	return true;
 }
 
 /* The bytes of each place are taken from a sample, and only if that lacks one from all values. */
@@ -183,9 +278,9 @@ encode_ids(struct buffer *out, struct arena *arena, const struct values *values)
 		for (size_t at = 0; at < width; at++) {
 			add_symbols(out, &places[at]);
 			places[at].plane =
-			    arena_alloc(arena, ngroups * places[at].bits + sizeof(uint64_t), 1);
+			    arena_alloc(arena, ngroups * places[at].bits + STRETCH, 1);
 		}
-		if (fill_planes(values, usual, places) || step == 1)
+		if (fill_planes(values, usual, places, step > 1))
 			break;
 	}
 	for (size_t at = 0; at < width; at++)
