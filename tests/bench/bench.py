@@ -9,7 +9,7 @@ environment:
   BIN        the programs (.build/bin)
   BENCH_DIR  generated logs and other data, kept between runs (.build/bench)
   SHARED     has the real logs in logs/ (../shared)
-  DUCKDB     the peer (duckdb on PATH, or else installed in .build/duckdb by micromamba)
+  DUCKDB     the peer (duckdb on PATH, or else installed in .build/peers by micromamba)
 """
 
 import argparse

@@ -6,13 +6,14 @@ import re
 import shutil
 from pathlib import Path
 
-from process import Command, Failure, command, run
+from process import Command, Failure, command, output_of
 from workspace import THREADS, Workspace
 
 # Resolved on import, before the benchmark moves to its scratch directory.
 CHOSEN = os.environ.get("DUCKDB") or "duckdb"
 FOUND = shutil.which(CHOSEN)
-PROGRAM = Path(FOUND or ".build/duckdb/bin/duckdb").absolute()
+PROGRAM = Path(FOUND).absolute() if FOUND else None
+CONDA = Path(__file__).resolve().parent.parent / "tools/conda"
 
 CODECS = ("snappy", "zstd")
 SETTINGS = f"SET threads = {THREADS}; SET autoinstall_known_extensions = false;"
@@ -89,15 +90,12 @@ READERS = {"combined": COMBINED, "timed": TIMED, "alb": ALB, "cloudfront": CLOUD
 
 @functools.cache
 def program() -> Path:
-    if not PROGRAM.exists():
-        if CHOSEN != "duckdb":
-            raise Failure(f"DUCKDB={CHOSEN}: no such program")
-        if shutil.which("micromamba") is None:
-            raise Failure("DuckDB is needed: set DUCKDB, put duckdb on PATH, or install micromamba")
-        prefix = PROGRAM.parent.parent
-        print(f"installing duckdb-cli in {prefix}")
-        run(command("micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge", "duckdb-cli"))
-    return PROGRAM
+    if PROGRAM is not None:
+        return PROGRAM
+    if CHOSEN != "duckdb":
+        raise Failure(f"DUCKDB={CHOSEN}: no such program")
+    prefix = output_of(command(CONDA, "duckdb-cli")).rstrip(b"\n")
+    return Path(os.fsdecode(prefix), "bin/duckdb")
 
 
 def literal(path: Path) -> str:
