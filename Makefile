@@ -51,7 +51,7 @@ BINARIES = $(PROGRAMS:%=$(BUILD)/bin/%)
 # Without threads_set a test has one thread, and so no race to find.
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(if $(filter thread,$(SANITIZER)),$(shell \
 	grep -l threads_set tests/unit/test_*.c),$(wildcard tests/unit/test_*.c)))
-FUZZERS = logs expr stream $(patsubst col%,%,$(filter colparquet,$(PROGRAMS)))
+FUZZERS = logs expr stream partial $(patsubst col%,%,$(filter colparquet,$(PROGRAMS)))
 PARQUET_READER = codec cursor footer literal print thrift
 LOGGEN = $(BUILD)/bin/loggen
 LIBRARY = $(BUILD)/liblogcol.a
@@ -87,8 +87,8 @@ SELDOM = cli/* store/* base/cgroup base/error base/listing base/outfile base/tem
 	block/block block/schema block/verify input/column_files input/file input/folder input/manifest input/paste input/sequence \
 	input/snapshot input/source input/streams input/text log/builtin log/catalog log/files \
 	log/format log/naming log/recogni* log/split log/template* log/vocabulary output/packer \
-	output/replacement output/splitter output/terminal query/coarsening query/drain query/facts query/marks query/partial* query/spelling \
-	query/expr query/function query/lexer query/literal query/parser* query/prune \
+	output/replacement output/splitter output/terminal query/coarsening query/drain query/facts query/partial* \
+	query/receipts query/spelling query/expr query/function query/lexer query/literal query/parser* query/prune \
 	query/question query/select query/suggest query/term stream/coldir stream/directory \
 	stream/gunzip stream/member stream/reader stream/stream stream/unpack stream/unzstd
 $(call objects,cmd/*.c $(SELDOM:%=lib/%.c)): SELDOM_RUN = -Os

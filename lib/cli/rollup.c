@@ -11,7 +11,7 @@
 struct rollup {
 	struct cli *cli;
 	struct facts facts; /* of what is being made */
-	struct marks marks;
+	struct receipts receipts;
 	size_t nkeys;
 	const char **key_spellings;
 	const struct facts *held; /* of the partials that are merged */
@@ -107,7 +107,8 @@ write_partial(struct rollup *self, const struct group_plan *plan, struct groupin
 	struct sink *sink = destination_sink(self->cli);
 	struct error error;
 
-	cli_insist(partial_write(groups, plan, &self->facts, &self->marks, sink, &error), &error);
+	cli_insist(
+	    partial_write(groups, plan, &self->facts, &self->receipts, sink, &error), &error);
 	sink->free(sink);
 	grouping_free(groups);
 	source_free(self->cli->input);
@@ -150,7 +151,7 @@ cli_write_partial(struct cli *cli)
 	if (cli->input == NULL)
 		cli_open(cli);
 	cli_prepare_groups(cli, &cli->aggregates);
-	source_add_step(cli->input, marks_step(&self.marks));
+	source_add_step(cli->input, receipts_step(&self.receipts));
 	return write_partial(
 	    &self, &question.groups, group_input(cli, &question.groups, grouping_rows_sink));
 }
@@ -257,7 +258,7 @@ choose_groups(struct rollup *self)
 
 /* Merges of the same partials between other times have other rows. */
 static void
-vary_marks_by_time(struct rollup *self)
+vary_receipts_by_time(struct rollup *self)
 {
 	const struct decimal bounds[] = { self->cli->since, self->cli->until };
 	char text[2 * DECIMAL_MOST_BYTES + 2], *end = text;
@@ -265,7 +266,7 @@ vary_marks_by_time(struct rollup *self)
 	for (size_t i = 0; i < COUNT_OF(bounds); i++)
 		end = stpcpy(bounds[i].scale >= 0 ? decimal_format(end, bounds[i], 0) : end, "/");
 	if (bounds[0].scale >= 0 || bounds[1].scale >= 0)
-		marks_vary(&self->marks, bytes_between(text, end));
+		receipts_vary(&self->receipts, bytes_between(text, end));
 }
 
 int
@@ -279,7 +280,7 @@ cli_merge_partials(struct cli *cli)
 	if (stays_partial)
 		refuse_what_needs_an_answer(cli);
 	struct partials *partials =
-	    partials_open(cli->inputs, cli->ninputs, &cli->request, &self.marks, &error);
+	    partials_open(cli->inputs, cli->ninputs, &cli->request, &self.receipts, &error);
 	cli_insist(partials != NULL, &error);
 	cli->input = partials_source(partials);
 	self.held = partials_facts(partials);
@@ -298,7 +299,7 @@ cli_merge_partials(struct cli *cli)
 	source_add_step(cli->input, partials_last_step(partials, question.groups.memory / 8));
 	struct grouping *groups = group_input(cli, &question.groups, grouping_partials_sink);
 	if (stays_partial) {
-		vary_marks_by_time(&self);
+		vary_receipts_by_time(&self);
 		return write_partial(&self, &question.groups, groups);
 	}
 	struct source *answer = question_conclude(&question, groups, &error);

@@ -70,6 +70,16 @@ coarsening_new(const struct facts *facts, struct zone held, const struct scope *
 	return self;
 }
 
+void
+coarsening_free(struct coarsening *self)
+{
+	schema_free(&self->names);
+	arena_free(&self->arena);
+	free(self->keys);
+	free(self->nestings);
+	free(self);
+}
+
 bool
 coarsening_check_zone(const struct coarsening *self, struct error *error)
 {
@@ -84,8 +94,7 @@ coarsening_check_zone(const struct coarsening *self, struct error *error)
 		    spelling_may_need_zone(subject.size > 0 ? subject : bytes_of(fact->text)))
 			return fail_misuse(error,
 			    "--tz: the partials are of a different zone, %.100s, on which %.600s "
-			    "may "
-			    "depend",
+			    "may depend",
 			    facts_at(self->facts, FACT_ZONE, 0)->text, fact->text);
 	}
 	return true;
@@ -256,8 +265,7 @@ check_nesting(const struct coarsening *self, const struct nesting *nesting, stru
 		*instant_format(when, first, 0, &held) = '\0';
 		return fail_misuse(error,
 		    "%s: the partials' buckets, %.200s, do not nest in %.*s of the zone %s: the "
-		    "one "
-		    "from %s lies in two",
+		    "one from %s lies in two",
 		    block->origin.file, nesting->key->spelling, BYTES_SHOWN(nesting->text),
 		    spelling_of_zone(&block->arena, clock.zone), when);
 	}

@@ -5,11 +5,11 @@
 #include "block/step.h"
 #include "query/facts.h"
 
-/* Lasts until the process ends. */
 struct coarsening;
 
 /* Borrows all. held is the zone of the partials, and the scope has that of the merge. */
 struct coarsening *coarsening_new(const struct facts *, struct zone held, const struct scope *);
+void coarsening_free(struct coarsening *);
 /* Fails if the zones differ, and what the partials hold may depend on theirs. */
 MUST_USE bool coarsening_check_zone(const struct coarsening *, struct error *);
 /* The partials' keys. */

@@ -4,34 +4,21 @@
 
 #include "query/facts.h"
 #include "query/group.h"
-
-/* Marks of the blocks of logs that a partial has counted. Starts as all zeros. */
-struct marks {
-	struct dict dict;
-	struct arena copies;
-};
-
-/* Gives its id. */
-uint32_t marks_add(struct marks *, struct bytes mark);
-/* Marks each block that has rows left after the filters. */
-struct step marks_step(struct marks *);
-/* For a part of the same rows: no mark stays what it was. */
-void marks_vary(struct marks *, struct bytes how);
-void marks_free(struct marks *);
+#include "query/receipts.h"
 
 /*
  * The facts are the question, and a state for each collector. The same groups give the same
  * bytes. Commits the sink.
  */
 MUST_USE bool partial_write(struct grouping *, const struct group_plan *, const struct facts *,
-    const struct marks *, struct sink *, struct error *);
+    const struct receipts *, struct sink *, struct error *);
 
 /* Partials of one question, one after another. A source of partial rows; free it as one. */
 struct partials;
 
-/* Borrows all, and adds to the marks. Null on error. */
+/* Borrows all, and adds to the receipts. Null on error. */
 struct partials *partials_open(
-    char *const *paths, size_t count, const struct request *, struct marks *, struct error *);
+    char *const *paths, size_t count, const struct request *, struct receipts *, struct error *);
 /* Those of the first. */
 const struct facts *partials_facts(const struct partials *);
 /* states has the fact of each collector's state. Fails if the partials lack one. */

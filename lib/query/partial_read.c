@@ -19,8 +19,8 @@ struct partials {
 	bool is_inside; /* between a partial's head and its end */
 	uint64_t rows; /* since that head */
 
-	struct marks *marks, inodes;
-	const char **mark_files, **inode_files; /* by id: where each was met */
+	struct receipts *receipts, inodes;
+	const char **receipt_files, **inode_files; /* by id: where each was met */
 	struct arena arena;
 
 	struct aggregates *aggregates;
@@ -46,10 +46,11 @@ refuse_as_other(const char *file, struct error *error)
 
 /* Null the first time that it is met, and later the file in which it was. */
 static const char *
-meet(const struct partials *self, struct marks *marks, const char ***files, struct bytes mark)
+meet(const struct partials *self, struct receipts *receipts, const char ***files,
+    struct bytes receipt)
 {
-	size_t count = marks->dict.count;
-	const uint32_t id = marks_add(marks, mark);
+	size_t count = receipts->dict.count;
+	const uint32_t id = receipts_add(receipts, receipt);
 
 	if (id < count)
 		return (*files)[id];
@@ -141,7 +142,7 @@ take_tail_fact(struct partials *self, const struct fact *fact, struct error *err
 		    refuse_as_changed(self, error);
 	}
 	const char *earlier = fact->kind == FACT_INPUT
-	    ? meet(self, self->marks, &self->mark_files, bytes_of(fact->text))
+	    ? meet(self, self->receipts, &self->receipt_files, bytes_of(fact->text))
 	    : NULL;
 	return earlier == NULL ||
 	    fail_misuse(error,
@@ -258,17 +259,17 @@ free_source(struct source *source)
 	source_free(self->input);
 	facts_free(&self->first);
 	facts_free(&self->latest);
-	marks_free(&self->inodes);
+	receipts_free(&self->inodes);
 	sketch_sieve_free(&self->sieve);
 	arena_free(&self->arena);
-	free(self->mark_files);
+	free(self->receipt_files);
 	free(self->inode_files);
 	free(self);
 }
 
 struct partials *
-partials_open(char *const *paths, size_t count, const struct request *request, struct marks *marks,
-    struct error *error)
+partials_open(char *const *paths, size_t count, const struct request *request,
+    struct receipts *receipts, struct error *error)
 {
 	struct partials *self = NEW(struct partials);
 	struct block *block = block_new();
@@ -278,7 +279,7 @@ partials_open(char *const *paths, size_t count, const struct request *request, s
 		.paths = paths,
 		.npaths = count,
 		.request = request,
-		.marks = marks,
+		.receipts = receipts,
 		.sieve.lock = LOCK_FREE };
 	while (flow == FLOW_ON && self->first_file == NULL)
 		flow = next(&self->source, block, error);

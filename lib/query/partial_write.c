@@ -70,9 +70,9 @@ write_head(const struct writer *self, const struct facts *facts, struct error *e
 }
 
 static bool
-write_tail(const struct writer *self, const struct marks *marks, struct error *error)
+write_tail(const struct writer *self, const struct receipts *receipts, struct error *error)
 {
-	const struct dict *dict = &marks->dict;
+	const struct dict *dict = &receipts->dict;
 	struct facts tail = { 0 };
 	uint32_t *order = ARENA_ARRAY(&tail.arena, uint32_t, dict->count);
 	char rows[DECIMAL_MOST_BYTES];
@@ -161,7 +161,7 @@ write_part(struct writer *self, size_t part, struct error *error)
 
 bool
 partial_write(struct grouping *grouping, const struct group_plan *plan, const struct facts *facts,
-    const struct marks *marks, struct sink *sink, struct error *error)
+    const struct receipts *receipts, struct sink *sink, struct error *error)
 {
 	struct writer self = { .grouping = grouping, .plan = plan, .sink = sink };
 	const struct sink whole = *sink;
@@ -173,5 +173,5 @@ partial_write(struct grouping *grouping, const struct group_plan *plan, const st
 		if (plan->aggregates->collectors[i].kind == NULL)
 			good = write_part(&self, 1 + i, error);
 	sink->commit = whole.commit;
-	return good && write_tail(&self, marks, error);
+	return good && write_tail(&self, receipts, error);
 }
