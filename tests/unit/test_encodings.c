@@ -22,14 +22,14 @@ random_address(struct arena *arena)
 	return arena_copy(arena, bytes_of(below(8) == 0 ? PICK(odd) : text));
 }
 
-/* Places have from one symbol to ninety, and a few ids are short. */
+/* Places have from one symbol to ninety, a few ids are short, and a sample misses some bytes. */
 static struct bytes
 random_id(struct arena *arena, size_t size)
 {
 	char *id = arena_alloc(arena, size, 1);
 
 	for (size_t at = 0; at < size; at++)
-		id[at] = (char)('!' + below(at * 7 % 90 + 1));
+		id[at] = (char)(below(200000) == 0 ? 0xe9 : '!' + below(at * 7 % 90 + 1));
 	return (struct bytes){ id, below(50) == 0 ? below(size) : size };
 }
 
