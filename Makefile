@@ -86,7 +86,7 @@ $(BUILD)/obj/%.o: %.c Makefile | needs
 SELDOM = cli/* store/* base/cgroup base/error base/listing base/outfile base/tempfile base/threads \
 	block/block block/schema block/verify input/column_files input/file input/folder input/manifest input/paste input/sequence \
 	input/snapshot input/source input/streams input/text log/builtin log/catalog log/files \
-	log/format log/naming log/recogni* log/split log/template* log/vocabulary output/packer \
+	log/format log/json_layout log/naming log/recogni* log/split log/template* log/vocabulary output/packer \
 	output/replacement output/splitter output/terminal query/coarsening query/drain query/facts query/partial* \
 	query/receipts query/spelling query/expr query/function query/lexer query/literal query/parser* query/prune \
 	query/question query/select query/suggest query/term stream/coldir stream/directory \
