@@ -4,7 +4,7 @@
 #include "colparquet/ddl.h"
 #include "colparquet/export.h"
 #include "colparquet/print.h"
-#include "colparquet/record.h"
+#include "colparquet/tree_record.h"
 
 #define TAKES_ROWS (TAKES(COLUMNS) | TAKES_FILTERS | TAKES_TEXT_IN)
 #define TAKES_TREES (TAKES(TREE) | TAKES(BY) | TAKES(DDL))

@@ -9,7 +9,6 @@ encoder_free(struct encoder *encoder)
 {
 	arena_free(&encoder->arena);
 	buffer_free(&encoder->body);
-	buffer_free(&encoder->page);
 	ZSTD_freeCCtx(encoder->zstd);
 }
 
@@ -84,8 +83,15 @@ encode_rows(struct encoder *encoder, struct chunk *chunk, struct values values, 
 	chunk->nulls = rows - present;
 	pages_add_levels(encoder, codes, missing, rows, chunk->nulls);
 	/* Where hardly a value comes twice, indexes would only add to the list. */
-	if (values.count > present - present / 4)
-		return pick(arena, values, values.codes, present);
+	if (values.count > present - present / 4) {
+		const struct values plain = pick(arena, values, values.codes, present);
+
+		/* The few that do may be long. */
+		if (values.form != FORM_TEXT ||
+		    pages_size_of_strings(plain.texts, present) / 2 <=
+			pages_size_of_strings(values.texts, values.count))
+			return plain;
+	}
 	pages_add_indexes(encoder, values.codes, present, values.count);
 	chunk->indexes = pages_seal(encoder, PAGE_DATA, ENCODING_DICTIONARY, rows);
 	return values;
@@ -158,6 +164,27 @@ load_list(struct arena *arena, struct wire *draft)
 		list.numbers = numbers;
 	}
 	return list;
+}
+
+void
+chunk_save_rows(struct buffer *out, const struct values *values, uint32_t rows)
+{
+	save_list(out, values);
+	for (uint32_t row = 0; values->codes != NULL && row < rows; row++)
+		wire_add_varint(out, values->codes[row]);
+}
+
+struct values
+chunk_load_rows(struct arena *arena, struct bytes saved, uint32_t rows)
+{
+	struct wire wire = { .rest = saved };
+	struct values values = load_list(arena, &wire);
+	uint32_t *codes = wire.rest.size > 0 ? ARENA_ARRAY(arena, uint32_t, rows) : NULL;
+
+	for (uint32_t row = 0; codes != NULL && row < rows; row++)
+		codes[row] = wire_count(&wire, values.count - 1);
+	values.codes = codes;
+	return values;
 }
 
 void

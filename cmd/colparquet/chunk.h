@@ -14,7 +14,7 @@
 struct encoder {
 	struct zone zone;
 	struct arena arena; /* holds the chunks; the user clears it */
-	struct buffer body, page;
+	struct buffer body;
 	ZSTD_CCtx *zstd;
 };
 
@@ -38,5 +38,9 @@ void chunk_draft(struct encoder *, struct buffer *, struct values, uint32_t rows
 /* The chunk borrows from the draft. An empty draft stands for a column of nulls. */
 struct chunk chunk_finish(
     struct encoder *, struct bytes saved, uint32_t rows, const struct field *);
+
+/* In place of a draft, for rows that will be joined with others. The result borrows the bytes. */
+void chunk_save_rows(struct buffer *, const struct values *, uint32_t rows);
+struct values chunk_load_rows(struct arena *, struct bytes saved, uint32_t rows);
 
 #endif

@@ -1,7 +1,7 @@
 #include "export.h"
 
-#include "record.h"
 #include "spool.h"
+#include "tree_record.h"
 
 struct export
 {
@@ -78,7 +78,7 @@ commit_tree(struct sink *sink, struct error *error)
 			tree_refuse_stray(tree, &tree->shelves[i]);
 	tree_settle(tree);
 	if (tree->path != NULL) {
-		record_write(tree);
+		tree_record_write(tree);
 		spool_unload(&self->spool, tree_add_group, tree);
 		tree_commit(tree);
 	}

@@ -112,8 +112,7 @@ check_annotation(const struct leaf *leaf, struct error *error)
 	default:
 		return refuse_by_name(error, "type",
 		    "- STRING MAP LIST ENUM DECIMAL DATE TIME TIMESTAMP INTERVAL INTEGER UNKNOWN "
-		    "JSON "
-		    "BSON UUID FLOAT16 VARIANT GEOMETRY GEOGRAPHY",
+		    "JSON BSON UUID FLOAT16 VARIANT GEOMETRY GEOGRAPHY",
 		    leaf->logical);
 	}
 	return suits || fail(error, "its annotation does not suit its type");

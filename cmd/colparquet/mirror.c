@@ -9,9 +9,9 @@
 #include "export.h"
 #include "input/snapshot.h"
 #include "query/drain.h"
-#include "record.h"
 #include "spool.h"
 #include "store/partition.h"
+#include "tree_record.h"
 
 /* Spooled at a time: enough for all threads, and little to lose to a kill. */
 enum { BATCH_ROWS = 32 * BLOCK_ROWS };
@@ -215,7 +215,7 @@ export_store_to_tree(struct cli *cli, struct tree *tree)
 	if (tree->path != NULL) {
 		/* The second pass meets them all again. */
 		stats.files = stats.rows = stats.blocks_read = stats.blocks_skipped = 0;
-		record_write(tree);
+		tree_record_write(tree);
 		write_shelves(&self);
 		tree_commit(tree);
 	}

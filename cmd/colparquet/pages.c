@@ -6,7 +6,7 @@
 #include "format.h"
 #include "thrift.h"
 
-enum { ZSTD_LEVEL = 1, LONGEST_BOUND = 64, WIDE_BYTES = 16 };
+enum { ZSTD_LEVEL = 1, LONGEST_BOUND = 64, WIDE_BYTES = 16, LONGEST_HEADER = 64 };
 
 static void
 add_run(struct buffer *body, uint32_t count, bool value)
@@ -93,18 +93,21 @@ pages_add_indexes(
 }
 
 /* Readers insist on UTF-8, so a byte that is none stays \xHH, as in JSON output. */
-static char *
-put_string(struct arena *arena, char *to, struct bytes text)
+static struct bytes
+as_utf8(struct arena *arena, struct bytes text)
 {
 	if (escape_is_needless(text))
-		return mempcpy(to, text.data, text.size);
-	for (struct bytes raw = unescape(arena, text); raw.size > 0;) {
+		return text;
+	struct bytes raw = unescape(arena, text);
+	char *to = arena_reserve(arena, ESCAPE_GROWTH * raw.size);
+
+	while (raw.size > 0) {
 		const size_t size = utf8_character_size(raw);
 
 		to = size > 0 ? mempcpy(to, raw.data, size) : escape_hex_byte(to, *raw.data, true);
 		raw = bytes_after(raw, MAX(size, 1));
 	}
-	return to;
+	return arena_keep(arena, to);
 }
 
 /* Cuts a bound after an ASCII byte, which an upper one has raised. False if there is none. */
@@ -132,28 +135,35 @@ precedes(struct bytes a, struct bytes b)
 	return bytes_compare(a, b) < 0;
 }
 
+size_t
+pages_size_of_strings(const struct bytes *texts, uint32_t count)
+{
+	size_t size = 0;
+
+	for (uint32_t i = 0; i < count; i++)
+		size += sizeof(uint32_t) + texts[i].size;
+	return size;
+}
+
 static void
 add_strings(struct encoder *encoder, const struct values *list, struct chunk *chunk)
 {
 	const struct bytes *texts = values_texts(&encoder->arena, list);
 	struct bytes least = { "", 0 }, greatest = least;
-	size_t room = 0;
 
-	for (uint32_t i = 0; i < list->count; i++)
-		room += 4 + ESCAPE_GROWTH * texts[i].size;
-	char *to = buffer_reserve(&encoder->body, room);
+	buffer_reserve(&encoder->body, pages_size_of_strings(texts, list->count));
 	for (uint32_t i = 0; i < list->count; i++) {
-		char *end = put_string(&encoder->arena, to + 4, texts[i]);
-		const struct bytes string = bytes_between(to + 4, end);
+		const struct bytes string = as_utf8(&encoder->arena, texts[i]);
+		char *to = buffer_reserve(&encoder->body, sizeof(uint32_t) + string.size);
 
 		store_u32(to, (uint32_t)string.size);
+		buffer_keep(
+		    &encoder->body, mempcpy(to + sizeof(uint32_t), string.data, string.size));
 		if (i == 0 || precedes(string, least))
 			least = string;
 		if (i == 0 || precedes(greatest, string))
 			greatest = string;
-		to = end;
 	}
-	buffer_keep(&encoder->body, to);
 	chunk->bounds_are_exact = MAX(least.size, greatest.size) <= LONGEST_BOUND;
 	chunk->has_bounds = shorten_bound(&encoder->arena, &least, false) &&
 	    shorten_bound(&encoder->arena, &greatest, true);
@@ -224,6 +234,7 @@ pages_add_values(struct encoder *encoder, const struct values *list, const struc
 		add_numbers(encoder, list, field, chunk);
 }
 
+/* Into the arena, with room before it for a header. */
 static struct bytes
 compress(struct encoder *encoder, struct bytes raw)
 {
@@ -233,12 +244,12 @@ compress(struct encoder *encoder, struct bytes raw)
 		fatal("a column of one block has more than the 2 GiB that a page can hold");
 	if (encoder->zstd == NULL && (encoder->zstd = ZSTD_createCCtx()) == NULL)
 		fatal("out of memory");
-	char *to = buffer_reserve(&encoder->page, room);
+	char *to = arena_reserve(&encoder->arena, LONGEST_HEADER + room) + LONGEST_HEADER;
 	const size_t size =
 	    ZSTD_compressCCtx(encoder->zstd, to, room, raw.data, raw.size, ZSTD_LEVEL);
 	if (ZSTD_isError(size))
 		fatal("zstd: %s", ZSTD_getErrorName(size));
-	return (struct bytes){ to, size };
+	return bytes_after(arena_keep(&encoder->arena, to + size), LONGEST_HEADER);
 }
 
 struct page
@@ -265,9 +276,9 @@ pages_seal(struct encoder *encoder, int type, int encoding, uint32_t nvalues)
 	}
 	thrift_close(&thrift);
 	thrift_close(&thrift);
-	char *to = arena_reserve(&encoder->arena, header->size + packed.size);
-	to = mempcpy(mempcpy(to, header->data, header->size), packed.data, packed.size);
-	const struct page page = { arena_keep(&encoder->arena, to), header->size + raw_size };
+	const char *start = memcpy((char *)packed.data - header->size, header->data, header->size);
+	const struct page page = { bytes_between(start, bytes_end(packed)),
+		header->size + raw_size };
 	header->size = 0;
 	return page;
 }

@@ -9,6 +9,8 @@ void pages_add_levels(
     struct encoder *, const uint32_t *codes, uint32_t missing, uint32_t rows, uint32_t nulls);
 void pages_add_indexes(
     struct encoder *, const uint32_t *, uint32_t count, uint32_t dictionary_size);
+/* In the plain encoding, if none has an escape. */
+size_t pages_size_of_strings(const struct bytes *, uint32_t count);
 /* A list with nothing missing, in the plain encoding of the field's type. Sets the bounds. */
 void pages_add_values(
     struct encoder *, const struct values *, const struct field *, struct chunk *);

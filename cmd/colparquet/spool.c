@@ -3,7 +3,6 @@
 #include "base/tempfile.h"
 #include "block/rebuild.h"
 #include "store/partition.h"
-#include "stream/reader.h"
 
 /* What a block has become. The drafts are in its output. */
 struct drafted {
@@ -83,13 +82,15 @@ static void
 draft_group(struct encoder *encoder, struct buffer *out, const struct block *block,
     const struct evidence *evidence)
 {
-	wire_add_varint(out, block->rows);
 	for (size_t i = 0; i < block->ncolumns; i++) {
 		wire_add_string(out, bytes_of(block->columns[i]->name));
 		wire_add_u32(out, 0);
 		const size_t start = out->size;
-		chunk_draft(encoder, out, block->columns[i]->values, block->rows,
-		    (evidence[i].kinds & HAS_TEXT) != 0);
+		if (block->rows < SMALL_GROUP_ROWS)
+			chunk_save_rows(out, &block->columns[i]->values, block->rows);
+		else
+			chunk_draft(encoder, out, block->columns[i]->values, block->rows,
+			    (evidence[i].kinds & HAS_TEXT) != 0);
 		store_u32(out->data + start - 4, (uint32_t)(out->size - start));
 		arena_clear(&encoder->arena);
 	}
@@ -122,7 +123,8 @@ draft_groups(struct spool *self, struct block *block, struct drafted *drafted)
 			draft_group(encoder, &block->output, shares != NULL ? part : block,
 			    drafted->evidence);
 		drafted->groups[i] =
-		    (struct spooled){ partitions.numbers[i], start, block->output.size - start };
+		    (struct spooled){ partitions.numbers[i], start, block->output.size - start,
+			    shares != NULL ? shares[i].nrows : block->rows };
 		block_clear(part);
 	}
 	block_free(part);
@@ -192,99 +194,4 @@ spool_start(struct spool *self)
 	if (!self->only_learns)
 		self->scratch = outfile_adopt(tempfile_scratch(), tempfile_directory());
 	return &self->sink;
-}
-
-struct unloading {
-	struct spool *spool;
-	size_t next;
-	void (*take)(void *context, const struct group *);
-	void *context;
-};
-
-struct job {
-	struct spooled spooled;
-	struct encoder *encoder;
-	struct group group;
-};
-
-static void *
-new_job(void)
-{
-	return NEW(struct job);
-}
-
-static enum flow
-claim(void *context, void *job, struct error *error)
-{
-	struct unloading *self = context;
-
-	if (self->next == self->spool->count)
-		return FLOW_END;
-	((struct job *)job)->spooled = self->spool->groups[self->next++];
-	return FLOW_ON;
-}
-
-static enum flow
-finish(void *context, void *item, struct error *error)
-{
-	struct spool *spool = ((struct unloading *)context)->spool;
-	const struct table *table = spool->table;
-	const struct reader scratch = { .name = spool->scratch->name, .fd = spool->scratch->fd };
-	struct job *job = item;
-	struct encoder *encoder = job->encoder = borrow_encoder(spool);
-	char *saved = arena_alloc(&encoder->arena, job->spooled.size, 1);
-	struct bytes *drafts = ARENA_ARRAY(&encoder->arena, struct bytes, table->columns.count);
-	struct chunk *chunks = ARENA_ARRAY(&encoder->arena, struct chunk, table->columns.count);
-	struct wire wire = { .rest = { saved, job->spooled.size } };
-
-	if (!reader_read_at(&scratch, job->spooled.offset, saved, job->spooled.size, error))
-		return FLOW_FAILED;
-	job->group =
-	    (struct group){ job->spooled.partition, wire_count(&wire, BLOCK_ROWS), chunks };
-	for (size_t i = 0; i < table->columns.count; i++)
-		drafts[i] = BYTES("");
-	while (wire.rest.size > 0) {
-		const uint32_t place = dict_find(&table->columns.names[0], wire_string(&wire));
-
-		drafts[place] = wire_take(&wire, wire_u32(&wire));
-	}
-	for (size_t i = 0; i < table->columns.count; i++)
-		chunks[i] = chunk_finish(encoder, drafts[i], job->group.rows, &table->fields[i]);
-	return FLOW_ON;
-}
-
-static enum flow
-hand_over(void *context, void *item, struct error *error)
-{
-	const struct unloading *self = context;
-	const struct job *job = item;
-
-	self->take(self->context, &job->group);
-	return_encoder(self->spool, job->encoder);
-	return FLOW_ON;
-}
-
-static int
-compare_groups(const void *a, const void *b)
-{
-	const struct spooled *first = a, *second = b;
-
-	if (first->partition != second->partition)
-		return first->partition < second->partition ? -1 : 1;
-	return (first->offset > second->offset) - (first->offset < second->offset);
-}
-
-void
-spool_unload(struct spool *spool, void (*take)(void *, const struct group *), void *context)
-{
-	struct unloading self = { spool, 0, take, context };
-	const struct stage stages[] = { { finish, &self, false }, { hand_over, &self, true } };
-	const struct pipeline pipeline = { new_job, free, { claim, &self, true }, stages,
-		COUNT_OF(stages) };
-	struct error error;
-
-	if (spool->count > 0)
-		qsort(spool->groups, spool->count, sizeof(*spool->groups), compare_groups);
-	if (!pipeline_run(&pipeline, &error))
-		fatal_error(&error);
 }

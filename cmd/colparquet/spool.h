@@ -9,9 +9,14 @@
 #include "output/sink.h"
 #include "writer.h"
 
+/* Readers pay for each row group, so those with fewer rows wait as rows, to be joined. */
+enum { SMALL_GROUP_ROWS = BLOCK_ROWS / 16 };
+
+/* In the scratch file, each column has its name, a size, and its draft or its rows. */
 struct spooled {
 	int64_t partition;
 	uint64_t offset, size;
+	uint32_t rows;
 };
 
 /* Set the table, and what else differs from zero, and then call spool_start. */

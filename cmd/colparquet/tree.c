@@ -13,8 +13,8 @@
 #include "base/hash.h"
 #include "base/listing.h"
 #include "footer.h"
-#include "record.h"
 #include "store/partition.h"
+#include "tree_record.h"
 
 #define TREE_FILE "logcol.parquet"
 
@@ -154,7 +154,7 @@ tree_open(struct tree *tree, const char *path, bool to_write)
 	}
 	tree->has_record = path_is_tree(path);
 	if (tree->has_record)
-		record_read(tree);
+		tree_record_read(tree);
 	else if (path_is_store(path))
 		fatal_misuse(
 		    "%s: is a store, or has other partitions; a tree needs its own directory",

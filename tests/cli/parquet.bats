@@ -73,6 +73,16 @@ rewritten() {
 		"NULL|NULL|NULL|NULL|NULL|NULL|$(repeat 38 9)|NULL|0.000000000000000000001"
 }
 
+@test "small blocks share a row group, and a large one keeps its own" {
+	seq 17000 | sed 's/.*/{"a":&,"b":7}/' | logsplit -f json >large.gz
+	blocks '{"a":0.5,"b":"x"}' '{"c":3}' '{"a":2,"b":8}' >small.gz
+	colparquet -o out.parquet small.gz large.gz small.gz small.gz
+	rows '0.5|x|NULL' 'NULL|NULL|3' '2.0|8|NULL' >small
+	seq 17000 | sed 's/$/.0\t7\tNULL/' | cat small - small small |
+		diff - <(show out.parquet | cut --complement -f3 | sed 1d)
+	colparquet --read --stats out.parquet 2>&1 >/dev/null | grep -w blocks_read=3
+}
+
 @test "times are milliseconds in UTC, rounded down, and a dash in text is null" {
 	rows 'time|n|other' '2024-03-05 10:00:00.1239|-|2024-03-05T10:00:00.1239Z' \
 		'1969-12-31T23:59:59.9999Z|2|-' '-|3|-' >in.tsv

@@ -1,4 +1,4 @@
-#include "record.h"
+#include "tree_record.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -41,7 +41,7 @@ load(const struct tree *tree, struct buffer *text)
 }
 
 void
-record_read(struct tree *tree)
+tree_record_read(struct tree *tree)
 {
 	struct buffer text = { 0 };
 	struct error error;
@@ -84,7 +84,7 @@ replace(const struct tree *tree, struct bytes text)
 }
 
 void
-record_write(const struct tree *tree)
+tree_record_write(const struct tree *tree)
 {
 	const size_t start = RECORD_START.size + 4;
 	struct buffer text = { 0 }, old = { 0 };
