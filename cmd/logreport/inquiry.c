@@ -100,7 +100,7 @@ inquiries_new(const struct inquiry *list, size_t count, const struct scope *scop
 
 		if (!parse(pending, &list[i], scope, &error))
 			fatal_error(&error);
-		pending->order = (struct order_key){ pending->ranked, true };
+		pending->order = (struct order_key){ pending->ranked, .descending = true };
 		pending->question = (struct question){
 			/* One share is for the ordering of an answer. */
 			.groups = { .keys = &pending->keys,

@@ -98,7 +98,8 @@ parse_answer_options(struct cli *cli, struct cli_answer how)
 	cli_parse_order(cli, name_of_spelling);
 	if (cli->norder == 0 && how.largest_first)
 		APPEND(cli->order, cli->norder) =
-		    (struct order_key){ expr_column(cli->aggregates.list[0].name), true };
+		    (struct order_key){ expr_column(cli->aggregates.list[0].name),
+			    .descending = true };
 	for (size_t i = 0; i < cli->norder; i++)
 		names_insist(cli->order[i].expr, &answer);
 	for (size_t i = 0; i < cli->columns.count; i++)

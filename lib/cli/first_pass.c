@@ -50,11 +50,21 @@ choose_aggregates(const struct cli *cli, const struct dict *used, struct aggrega
 	return pays;
 }
 
+static bool
+check_same_rows(void *rows, struct error *error)
+{
+	return *(const uint64_t *)rows == stats.rows || fail(error, INPUT_CHANGED);
+}
+
 static void
 reopen(struct cli *cli)
 {
+	uint64_t *rows = NEW(uint64_t);
+
+	*rows = stats.rows;
 	source_free(cli->input);
-	cli_open(cli);
+	source_add_step(cli_open(cli),
+	    (struct step){ .context = rows, .finish = check_same_rows, .free = free });
 	/* The second pass meets them all again. */
 	stats.files = stats.rows = stats.bytes_passed = 0;
 	stats.blocks_read = stats.blocks_skipped = stats.blocks_counted = 0;

@@ -17,7 +17,7 @@ cli_parse_order_key(struct cli *cli, struct excerpt item, cli_alias *alias)
 	const struct expr *expr =
 	    name != NULL ? expr_column(name) : term_parse_expr(item, &cli->scope, &error);
 	cli_insist(expr != NULL, &error);
-	return (struct order_key){ expr, descending };
+	return (struct order_key){ expr, .descending = descending };
 }
 
 void

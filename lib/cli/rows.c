@@ -138,6 +138,18 @@ cli_choose_columns(const struct cli *cli)
 	return (struct step){ .run = has_lines ? drop_whole_lines : NULL };
 }
 
+/* Where one input has times, those that another has as text must fall in among them. */
+static void
+find_time_keys(struct cli *cli)
+{
+	struct block *outline = block_new();
+
+	schema_to_block(&cli->input->schema, outline);
+	for (size_t i = 0; i < cli->norder; i++)
+		cli->order[i].is_time = expr_type(cli->order[i].expr, outline) == TYPE_TIME;
+	block_free(outline);
+}
+
 int
 cli_write_rows(struct cli *cli, struct sink *sink)
 {
@@ -145,6 +157,7 @@ cli_write_rows(struct cli *cli, struct sink *sink)
 	struct error error;
 
 	if (cli->norder > 0) {
+		find_time_keys(cli);
 		struct ordering *ordering = ordering_new(
 		    (struct order){ cli->norder, cli->order, cli_option(cli, OPTION_PER) != NULL,
 			cli->limit, true, reshape, cli_memory(cli) });

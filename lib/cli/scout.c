@@ -34,15 +34,16 @@ visit_block(void *sink, struct block *block, struct error *error)
 
 /* False if a visit was. Whatever else goes wrong is met again when the rows are read. */
 static bool
-scout(const struct cli *cli, block_visitor *visit, void *context)
+scout(struct cli *cli, block_visitor *visit, void *context)
 {
 	const uint64_t files = stats.files, bytes_passed = stats.bytes_passed;
 	struct scouting self = { { .write = visit_block }, visit, context };
-	struct request request = cli->request;
 	struct error ignored;
 
 	if (!scout_may_reread(cli))
 		return false;
+	cli_request_matches(cli);
+	struct request request = cli->request;
 	request.hidden = false;
 	struct source *input = input_sequence(cli->inputs, cli->ninputs, &request);
 	threads_stay_alone(true);
@@ -90,7 +91,7 @@ note_best(void *context, const struct block *block)
 	if (block->rows == 0)
 		return true;
 	/* Missing values come before all others, and other tools' times are ordered as text. */
-	if (column == NULL || !column->summary.is_tight || block->selection != NULL ||
+	if (column == NULL || !column->summary.is_tight || column->selection != NULL ||
 	    (column->summary.has_missing && !key->descending) ||
 	    (column->summary.form == FORM_TIME) != (column->type == TYPE_TIME) ||
 	    (self->form != FORM_TEXT && self->form != column->summary.form))

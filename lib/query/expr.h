@@ -64,6 +64,7 @@ bool expr_may_match(const struct expr *, const struct block *);
 /* True only if they prove that every row does. */
 bool expr_must_match(const struct expr *, const struct block *);
 /* What they say of a value. */
+enum column_type expr_type(const struct expr *, const struct block *);
 struct summary expr_summarize(const struct expr *, const struct block *);
 
 /* True if its outermost function is one of second to year, or bucket. */

@@ -62,8 +62,7 @@ expr_is_condition(const struct expr *expr)
 	return expr->kind >= EXPR_COMPARE;
 }
 
-/* Neither loads anything. */
-enum column_type expr_type(const struct expr *, const struct block *);
+/* Loads nothing. */
 MUST_USE bool expr_check_types(const struct expr *, const struct block *, struct error *);
 
 /* What summaries say of a condition. A block with no rows may get any answer. */

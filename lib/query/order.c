@@ -30,6 +30,12 @@ struct ordering {
 };
 
 static bool
+is_time(const struct order_key *key, const struct column *column)
+{
+	return key->is_time || column->type == TYPE_TIME;
+}
+
+static bool
 drop_hopeless_rows(const struct ordering *self, struct block *block, struct error *error)
 {
 	const struct order *order = &self->order;
@@ -46,7 +52,7 @@ drop_hopeless_rows(const struct ordering *self, struct block *block, struct erro
 		values_make_distinct(&block->arena, &per, block->rows);
 	leaders_filter(self->leaders, block, &column->values,
 	    sortranks_of(
-		&block->arena, &column->values, column->type == TYPE_TIME, ranked->descending),
+		&block->arena, &column->values, is_time(ranked, column), ranked->descending),
 	    order->limit_per_first ? &per : NULL);
 	return true;
 }
@@ -85,7 +91,7 @@ make_keys(
 		if (column == NULL)
 			return false;
 		parts[i] = values_mapped(&column->values,
-		    sortkeys_of(arena, &column->values, column->type == TYPE_TIME,
+		    sortkeys_of(arena, &column->values, is_time(&order->keys[i], column),
 			order->keys[i].descending));
 	}
 	*made = (struct row_keys){ ARENA_ARRAY(arena, struct bytes, block->rows),

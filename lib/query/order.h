@@ -9,6 +9,7 @@
 struct order_key {
 	const struct expr *expr;
 	bool descending;
+	bool is_time; /* also in blocks that have it as text from elsewhere */
 };
 
 /* Borrows all. */

@@ -33,9 +33,10 @@ make_order(struct answering *self, bool with_others)
 	size_t count = 0;
 
 	if (per != NO_KEY)
-		list[count++] = (struct order_key){ own_column(self, keys->list[per].name), false };
+		list[count++] =
+		    (struct order_key){ .expr = own_column(self, keys->list[per].name) };
 	if (with_others)
-		list[count++] = (struct order_key){ own_column(self, IS_OTHER), false };
+		list[count++] = (struct order_key){ .expr = own_column(self, IS_OTHER) };
 	for (size_t i = 0; i < question->norder; i++) {
 		const struct order_key *key = &question->order[i];
 
@@ -48,7 +49,7 @@ make_order(struct answering *self, bool with_others)
 	for (size_t key = 0; key < keys->count; key++)
 		if (key != per)
 			list[count++] =
-			    (struct order_key){ own_column(self, keys->list[key].name), false };
+			    (struct order_key){ .expr = own_column(self, keys->list[key].name) };
 	return (struct order){ .nkeys = count,
 		.keys = list,
 		.limit_per_first = per != NO_KEY,

@@ -22,6 +22,7 @@ struct slices {
 	const struct expr *key;
 	size_t nspans, count;
 	struct span *spans; /* by block */
+	enum column_type *types; /* of the keys and then of the collectors, in the first block */
 	struct slice *list;
 	struct lock lock; /* guards the list's counts and groupings */
 	slice_finisher *finish;
@@ -49,6 +50,7 @@ slices_free(struct slices *self)
 		grouping_free(self->list[i].groups);
 	free(self->list);
 	free(self->spans);
+	free(self->types);
 	free(self);
 }
 
@@ -61,6 +63,43 @@ find_span(const struct slices *self, const struct block *block, struct span *spa
 	return summary.form == FORM_TIME && summary.is_tight && !summary.has_missing;
 }
 
+/* Whether a collector's answers are numbers or times; TYPE_FOREIGN if only the rows can tell. */
+static enum column_type
+collected_type(const struct collector *collector, const struct block *block)
+{
+	if (collector->expr == NULL || !collector->measure.takes_times ||
+	    (collector->kind == NULL && collector->tally != TALLY_COUNTS))
+		return TYPE_NUMBER;
+	const enum column_type type = expr_type(collector->expr, block);
+	if (type == TYPE_NUMBER || type == TYPE_TIME)
+		return type;
+	return expr_summarize(collector->expr, block).form == FORM_NUMBER ? TYPE_NUMBER
+									  : TYPE_FOREIGN;
+}
+
+/* A slice is typed by its own rows, and must come out as it would have among all the others. */
+static bool
+has_same_types(struct slices *self, const struct block *block)
+{
+	const struct terms *keys = self->plan.keys;
+	const struct aggregates *aggregates = self->plan.aggregates;
+	const size_t count = keys->count + aggregates->ncollectors;
+
+	if (self->types == NULL)
+		self->types = memory_zeroed(count, sizeof(*self->types));
+	for (size_t i = 0; i < count; i++) {
+		const enum column_type type = i < keys->count
+		    ? expr_type(keys->list[i].expr, block)
+		    : collected_type(&aggregates->collectors[i - keys->count], block);
+
+		if ((self->nspans > 0 && type != self->types[i]) ||
+		    (i >= keys->count && type == TYPE_FOREIGN))
+			return false;
+		self->types[i] = type;
+	}
+	return true;
+}
+
 bool
 slices_foresee(struct slices *self, const struct block *block)
 {
@@ -68,6 +107,8 @@ slices_foresee(struct slices *self, const struct block *block)
 
 	if (!find_span(self, block, &span))
 		return block->rows == 0;
+	if (!has_same_types(self, block))
+		return false;
 	APPEND(self->spans, self->nspans) = span;
 	return true;
 }

@@ -8,3 +8,7 @@ load helpers
 	[ -z "${SANITIZER-}" ] || queries=20
 	python3 "$ROOT/tests/reference/differential.py" --seed "${SEED:-1}" --queries $queries inputs
 }
+
+@test "they also agree where a block is large enough for an extract" {
+	python3 "$ROOT/tests/reference/differential.py" --seed "${SEED:-1}" --rows 12500 --queries 6 inputs
+}

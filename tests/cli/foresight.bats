@@ -96,3 +96,45 @@ skewed() {
 	done
 	(($(figure bytes_read colcount -j1 -k 1 -n 2 skewed.gz) > one_pass * 3 / 2))
 }
+
+@test "a column whose first times come late is one of times in every stretch" {
+	local minute when
+	for minute in $(seq 10 40); do
+		((minute <= 35)) || when=2024-01-01T00:00:${minute}Z
+		rows 'time|when' "2024-03-01T10:$minute:00Z|${when-}" | colcat --header-in -z
+	done >late.gz
+	colgroup -j1 -k 'second(time)' -a max:when -c max_when --tz Asia/Tokyo late.gz | tail -n 1 |
+		is 2024-01-01T09:00:40+09:00
+	colgroup -j1 -k 'second(time)' -a p50:when --having 'p50_when > 2024-01-01T00:00:39Z' late.gz |
+		is '2024-03-01T10:40:00Z|2024-01-01T00:00:40Z'
+}
+
+@test "times that one input has as text are ordered among those of another" {
+	fixture sample
+	head -n 500 access.log | split -l 50 --filter='logsplit -t -H | colcat --header-in -z' >text.gz
+	tail -n 500 access.log | split -l 50 --filter=logsplit >typed.gz
+	colcat -c time -s time -n 2 typed.gz text.gz | cmp - <(facts 'NR <= 2 { print time }')
+	colgroup -j1 -k 'hour(time),time' -c time -s time -n 1 text.gz typed.gz |
+		cmp - <(facts 'NR == 1 { print time }')
+}
+
+@test "looking for the first few rows of a store opens no file outside the time asked for" {
+	fixture blocks
+	(($(figure bytes_read colcat -s -time -n 1 --since 2024-03-10T20:00:00Z store) <
+	    2 * $(figure bytes_read colcat --since 2024-03-10T20:00:00Z store)))
+}
+
+@test "a file that is replaced between two passes gives no answer" {
+	fixture sample
+	head -n 9 access.log | logsplit -o short.gz
+	# The lock on the directory holds the program up once it has opened the file.
+	exec 8<cols && flock 8
+	colgroup -k url -a count,distinct:ip -s url -n 1 access.gz cols >out 2>err 8<&- &
+	JOB=$!
+	until readlink /proc/$JOB/fd/* | has '/access.gz$' 2>/dev/null; do sleep 0.01; done
+	mv short.gz access.gz && flock -u 8
+	wait $JOB || (($? == 1))
+	JOB=
+	has 'the input changed' <err
+	is <out
+}

@@ -67,7 +67,7 @@ class Query:
             return
         self.filter()
         self.program, self.lines = random.choice(
-            [self.colgroup, self.colgroup, self.colgroup, self.colcat, self.colcount])()
+            [self.colgroup] * 4 + [self.colcat, self.first_rows, self.colcount])()
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
@@ -79,6 +79,9 @@ class Query:
                 self.options += [option, spell(time, timezone.utc)]
                 self.rows = [row for row in self.rows if holds(row['time'], sign, time)]
                 self.bounds.append(time - (option == '--until'))
+        if self.chance(0.5 if len(self.rows) >= 8192 else 0.05):
+            self.options += ['-w', 'status >= 500']
+            self.rows = [row for row in self.rows if row['status'] >= 500]
         for _ in range(self.random.choice([0, 1, 1, 1, 2])):
             condition = self.invent.condition(self.random.randrange(3))
             self.options += ['-w', condition.text]
@@ -127,6 +130,14 @@ class Query:
         if per is not None or self.chance(0.5):
             lines = limited(lines, self.choose_limit(), per)[0]
         return 'colcat', lines
+
+    def first_rows(self) -> tuple[str, list[Line]]:
+        """What the ranges of all blocks can put a bound on."""
+        name, descending = self.random.choice(['time', 'bytes', 'balance']), self.chance(0.5)
+        self.options += ['-c', 'bytes,url', '-s', '-' * descending + name]
+        lines = [[row[name], row['bytes'], row['url']] for row in self.rows]
+        lines = ordered(lines, [(0, descending)])[:self.choose_limit()]
+        return 'colcat', [line[1:] for line in lines]
 
     def colcount(self) -> tuple[str, list[Line]]:
         keys = [self.invent.value() for _ in range(self.random.randint(0, 2))]
@@ -181,6 +192,8 @@ class Query:
             keys, groups = self.filled_groups()
         else:
             keys = [self.invent.value() for _ in range(self.random.randint(0, 3))]
+            if self.chance(0.5):  # such groups can be finished a stretch of time at a time
+                keys[:1] = [self.invent.bucket(self.random.choice(['minute({})', 'hour({})']))]
             groups = self.group(keys)
         self.keys = keys
         aggregates = [Aggregate('count', lambda rows, _: len(rows))]

@@ -50,6 +50,8 @@ def random_ip(random: Random) -> str:
 def random_block(random: Random, times: list[int]) -> list[Row]:
     """Blocks differ in their ranges and in what they lack, so that summaries tell them apart."""
     statuses = random.sample(STATUSES, random.choice([1, 2, len(STATUSES)]))
+    if len(times) >= 8192:  # so that it gets an extract
+        statuses = [200] * 250 + STATUSES
     most_bytes = random.choice([1, 1000, 10 ** 6, 2 ** 62])
     unit = random.choice([1, 1000, 10 ** 6])
     presence = random.choice([0, 0.7, 1, 1])
@@ -73,7 +75,7 @@ def random_blocks(random: Random, rows: int) -> list[list[Row]]:
     # One block has most of the rows, since only a large one carries counts of its values.
     large = random.randrange(rows // 3)
     small = [*range(large), *range(large + rows * 2 // 3, rows)]
-    cuts = sorted({0, 1, rows, *random.sample(small, min(len(small), 15))})
+    cuts = sorted({0, 1, rows, *random.sample(small, min(len(small), 30))})
     return [random_block(random, times[start:end]) for start, end in zip(cuts, cuts[1:])]
 
 
@@ -101,7 +103,7 @@ def write_inputs(blocks: list[list[Row]], folder: Path) -> dict[str, Input]:
     (folder / 'added').write_bytes(text(rows, ADDED))
     logged = b''.join(run('logsplit', stdin=''.join(map(log_line, block)).encode())
                       for block in blocks)
-    packed = run('colpaste', '--header-in', '-', folder / 'added', stdin=logged)
+    packed = run('colpaste', '--level', '6', '--header-in', '-', folder / 'added', stdin=logged)
     (folder / 'packed').write_bytes(packed)
     run('colcat', '-d', folder / 'directory', '--dict', 'url,agent', stdin=packed)
     (folder / 'text').write_bytes(text(rows, names))
