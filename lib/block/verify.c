@@ -1,5 +1,7 @@
 #include "block/verify.h"
 
+#include "base/dict.h"
+
 static bool
 verify_counts(struct block *block, struct column *column, struct error *error)
 {
@@ -12,10 +14,23 @@ verify_counts(struct block *block, struct column *column, struct error *error)
 	    !block_load(block, column, error))
 		return false;
 	const struct values *values = &column->values;
-	uint64_t *counts = ARENA_ZEROS(&block->arena, uint64_t, values->count);
-	codes_count(&block->arena, values_codes(&block->arena, values, block->rows), block->rows,
-	    values->count, counts);
-	if (memcmp(counts, stored, values->count * sizeof(*counts)) == 0)
+	const struct bytes *texts = values_texts(&block->arena, values);
+	const struct bytes *listed = values_texts(&block->arena, &counted.values);
+	uint32_t *ids = ARENA_ARRAY(&block->arena, uint32_t, values->count);
+	int64_t *balances =
+	    ARENA_ZEROS(&block->arena, int64_t, (size_t)values->count + counted.values.count);
+	struct dict distinct = { 0 };
+	bool is_even = true;
+
+	dict_intern_all(&distinct, texts, values->count, ids);
+	for (uint32_t row = 0; row < block->rows; row++)
+		balances[ids[values_code(values, row)]]++;
+	for (uint32_t code = 0; code < counted.values.count; code++)
+		balances[dict_intern(&distinct, listed[code])] -= stored[code];
+	for (uint32_t id = 0; id < distinct.count; id++)
+		is_even &= balances[id] == 0;
+	dict_free(&distinct);
+	if (is_even)
 		return true;
 	error_format(error, 1, "the stream is damaged: column '%s' has wrong counts", column->name);
 	block_locate_value(block, values, 0, error);

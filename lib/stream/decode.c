@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "stream/census.h"
 #include "stream/fields.h"
 #include "stream/tokens.h"
 
@@ -346,6 +347,15 @@ load_lines(struct block *block, struct column *column, struct error *error)
 	return true;
 }
 
+static bool
+load_census(struct block *block, struct column *column, const int64_t **counts, struct error *error)
+{
+	const struct stored_block *stored = column->encoded;
+
+	return census_read(stored->census, block, column, stored->rows, counts) ||
+	    refuse(stored, 0, "bad counts", error);
+}
+
 bool
 decode_lines_note(
     struct stored_block *stored, struct block *block, struct bytes note, struct error *error)
@@ -358,6 +368,9 @@ decode_lines_note(
 	column->stored_bytes = stored->size;
 	column->encoded = stored;
 	column->decode = load_lines;
+	stored->census = wire_string(&wire);
+	if (stored->census.size > 0 && directory_uses_summaries())
+		column->decode_counts = load_census;
 	return !wire.bad || fail(error, DAMAGED "bad header");
 }
 

@@ -17,6 +17,7 @@ struct stored_block {
 	struct stored_column *columns;
 	size_t ncolumns, nasides;
 	struct part asides, extract;
+	struct bytes census; /* of a member of lines */
 	struct summary usual; /* of the extract's key, in the rows that it lacks */
 };
 

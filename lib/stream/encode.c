@@ -2,6 +2,7 @@
 
 #include "block/numbers.h"
 #include "block/weave.h"
+#include "stream/census.h"
 #include "stream/extract.h"
 #include "stream/plan.h"
 #include "stream/tokens.h"
@@ -201,6 +202,7 @@ encode_lines(
 		note.size = 0;
 		directory_add_rows(&note, row - first, block->live);
 		directory_add_column(&note, &described);
+		census_add(&note, block, &column->values, first, row);
 		member_add(
 		    out, MEMBER_LINES, buffer_bytes(&note), buffer_bytes(lines), &deflater, level);
 	} while (row < rows);

@@ -67,6 +67,13 @@ load helpers
 	colsum -c bytes cols | is "$(facts '{ sum += bytes } END { print sum }')"
 }
 
+@test "a file of one column with few values is counted from its headers" {
+	fixture sample
+	colcount <cols/status.gz | cmp - <(cut -f5 facts.tsv | tally)
+	figure blocks_counted colcount <cols/status.gz | is 1
+	figure blocks_counted colcount -k method cols | is 1
+}
+
 @test "-n stops early" {
 	fixture sample
 	figure blocks_read colcat -j1 -n 201 days.gz | is 2

@@ -308,6 +308,14 @@ def read_packed(body: Bytes, file: Bytes, is_inflated: bool) -> Block:
     return block
 
 
+def check_census(census: Bytes, values: list[bytes]) -> None:
+    counts = {}
+    while census.more():
+        value = census.string()
+        counts[value] = census.varint()
+    require(counts in ({}, Counter(values)), "wrong census")
+
+
 def read_blocks(data: bytes) -> Iterator[Block]:
     file, is_inflated = Bytes(data), data.startswith(RECORD_MAGIC)
     while file.more():
@@ -322,6 +330,7 @@ def read_blocks(data: bytes) -> Iterator[Block]:
                 block = read_head(body)
                 block.columns.append(read_column(body))
                 block.columns[0].values = content.split(b"\n")[:-1]
+                check_census(Bytes(body.string()), block.columns[0].values)
             else:
                 directory = body if is_inflated else Bytes(content).record()[1]
                 block = read_packed(directory, file, is_inflated)
