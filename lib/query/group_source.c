@@ -90,7 +90,7 @@ fill_partials(struct block *block, struct error *error)
 {
 	struct claim *claim = block->unfilled;
 	const struct grouping *grouping = claim->source->grouping;
-	const uint32_t count = MIN(size_of_part(claim) - claim->done, PAIRS_AT_ONCE);
+	const uint32_t count = MIN(size_of_part(claim) - claim->done, PARTIAL_ROWS);
 	const bool is_groups = claim->part == 0;
 	const struct slab slab = view_groups(grouping, claim->shard, is_groups ? claim->done : 0,
 	    is_groups ? count : 0, &block->arena);

@@ -58,6 +58,8 @@ struct grouping {
 
 /* One group may hold all the pairs, and work on them takes several times their room. */
 enum { PAIRS_AT_ONCE = 1 << 17 };
+/* In a block, since sorting it takes hundreds of bytes for each. */
+enum { PARTIAL_ROWS = 1 << 15 };
 
 /* One distinct value of one group. */
 struct pair {

@@ -101,6 +101,12 @@ ready_for_sorting(void *context, struct block *block, struct error *error)
 				    : TYPE_NUMBER;
 		return FLOW_ON;
 	}
+	/* A group has many rows here, and its sort key need be made only once. */
+	for (struct column **key = block->columns; key < states; key++) {
+		if (!block_load(block, *key, error))
+			return FLOW_FAILED;
+		values_make_distinct(&block->arena, &(*key)->values, block->rows);
+	}
 	if (self->tally->tally == TALLY_SET)
 		block->ncolumns--;
 	else

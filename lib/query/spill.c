@@ -215,7 +215,8 @@ unspill_slab(struct unspill *unspill, struct arena *arena, struct slab *slab,
 		const bool may_stop = is_new ||
 		    (rows != NULL && key.rest.size > 0 &&
 			!slab_is_struck(slab, grouping, slab->count - 1));
-		if ((is_new && slab->count == SLAB_GROUPS) || (may_stop && bytes > SLAB_BYTES))
+		if ((is_new && slab->count == SLAB_GROUPS) ||
+		    (may_stop && (bytes > SLAB_BYTES || *nrows >= PARTIAL_ROWS)))
 			return true;
 		if (is_new) {
 			slab->keys[slab->count++] = arena_copy(arena, group);
