@@ -7,7 +7,7 @@
 #include "colparquet/tree_record.h"
 
 #define TAKES_ROWS (TAKES(COLUMNS) | TAKES_FILTERS | TAKES_TEXT_IN)
-#define TAKES_TREES (TAKES(TREE) | TAKES(BY) | TAKES(DDL))
+#define TAKES_TREES (TAKES(TREE) | TAKES(BY) | TAKES(DDL) | TAKES(DELETE))
 
 static const struct program colparquet = {
 	.name = "colparquet",
@@ -87,6 +87,7 @@ write_tree(struct cli *cli, struct tree *tree)
 	if (period == PERIOD_COUNT)
 		fatal_misuse("--by takes month, day or hour, not '%s'", by);
 	tree->period = period;
+	tree->deletes = cli_option(cli, OPTION_DELETE) != NULL;
 	if (path != NULL)
 		tree_open(tree, path, true);
 	if (by != NULL && tree->period != period)
@@ -97,7 +98,8 @@ write_tree(struct cli *cli, struct tree *tree)
 		export_store_to_tree(cli, tree);
 	else
 		export_rows_to_tree(cli, tree);
-	if (tree->waits || (first_year >= 0 && tree_first_year(tree) < first_year))
+	const int32_t new_first_year = tree_first_year(tree);
+	if (new_first_year >= 0 && (tree->waits || new_first_year < first_year))
 		notice("%s: its %s; declare the table again, with --ddl", path,
 		    tree->waits ? "columns have changed" : "years begin earlier");
 }
@@ -115,7 +117,8 @@ work_on_tree(struct cli *cli)
 		refuse_options(cli, TAKES(OUTPUT), "-d");
 	if (cli_option(cli, OPTION_TREE) == NULL && cli->ninputs == 1 &&
 	    path_is_tree(cli->inputs[0])) {
-		refuse_options(cli, TAKES_ROWS | TAKES(BY), "a tree that is written already");
+		refuse_options(
+		    cli, TAKES_ROWS | TAKES(BY) | TAKES(DELETE), "a tree that is written already");
 		tree_open(&tree, cli->inputs[0], false);
 		tree_settle(&tree);
 	} else {
@@ -138,7 +141,7 @@ main(int argc, char *argv[])
 	} else if (cli_option(cli, OPTION_TREE) != NULL || cli_option(cli, OPTION_DDL) != NULL) {
 		work_on_tree(cli);
 	} else {
-		refuse_options(cli, TAKES(BY), "a single file");
+		refuse_options(cli, TAKES_TREES, "a single file");
 		if (cli->outfile->is_terminal)
 			fatal_misuse("a terminal gets no Parquet; give -o FILE or -d DIR");
 		export_file(cli);

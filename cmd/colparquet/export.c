@@ -71,11 +71,7 @@ commit_tree(struct sink *sink, struct error *error)
 	if (self->spool.count > 0 && schema_find(&tree->table.columns, "time") == NULL)
 		return fail_misuse(error, "partitions need a column that is named time");
 	for (size_t i = 0; i < self->spool.count; i++)
-		tree_shelf(tree, self->spool.groups[i].partition)->is_kept = true;
-	/* Nothing says that such rows could be had again. */
-	for (size_t i = 0; i < tree->count; i++)
-		if (!tree->shelves[i].is_kept)
-			tree_refuse_stray(tree, &tree->shelves[i]);
+		tree_shelf(tree, self->spool.groups[i].partition);
 	tree_settle(tree);
 	if (tree->path != NULL) {
 		tree_record_write(tree);
@@ -88,6 +84,9 @@ commit_tree(struct sink *sink, struct error *error)
 void
 export_rows_to_tree(struct cli *cli, struct tree *tree)
 {
+	for (size_t i = 0; i < tree->count; i++)
+		tree_refuse_loss(tree, &tree->shelves[i],
+		    "only a store adds to a tree, and any other input replaces all of it");
 	table_free(&tree->table);
 	tree->selection = 0;
 	run(&(struct export){ { .table = &tree->table,

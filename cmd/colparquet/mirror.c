@@ -1,4 +1,4 @@
-/* Keeping a tree equal to a store, with no more work than its changes call for. */
+/* Keeping a tree up with a store, with no more work than its changes call for. */
 #include <bsd/stdlib.h>
 #include <ctype.h>
 #include <inttypes.h>
@@ -104,11 +104,33 @@ plan(struct mirror *self, uint64_t seed)
 		free(facts);
 		free(path);
 	}
-	for (struct shelf *shelf = tree->shelves; shelf < tree->shelves + tree->count; shelf++) {
-		if (shelf->wanted_rows == 0 && shelf->partition >= self->manifest->horizon)
-			tree_refuse_stray(tree, shelf);
+	for (struct shelf *shelf = tree->shelves; shelf < tree->shelves + tree->count; shelf++)
 		shelf->is_kept = shelf->wanted_rows != 0 && shelf->stamp.rows == shelf->wanted_rows;
-	}
+}
+
+/* Why the run would cost this file rows, or null. One that has expired whole is left alone. */
+static const char *
+cause_of_loss(const struct mirror *self, const struct shelf *shelf)
+{
+	const bool has_expired = shelf->partition < self->manifest->horizon &&
+	    (shelf->partition != UNDATED_PARTITION || shelf->wanted_rows == 0);
+
+	if (shelf->is_kept)
+		return NULL;
+	if (has_expired && shelf->wanted_rows != 0)
+		return "some of its rows have expired, so the store cannot write it again";
+	if (has_expired)
+		return shelf->count == 0 || shelf->stamp.table == self->tree->table_hash
+		    ? NULL
+		    : "the columns have changed, and its rows have expired; move it out of the "
+		      "tree";
+	if (shelf->wanted_rows == 0)
+		return "the store has nothing for this partition, and a tree follows one store";
+	if (shelf->wanted_count >= shelf->count)
+		return NULL;
+	return self->cli->since.scale >= 0 ? "it has more rows than this run chooses; without "
+					     "--since, too, only what changed is read"
+					   : "it has more rows than this run chooses";
 }
 
 /* Runs the files of these shelves, but for those that are kept, through a spool. */
@@ -141,6 +163,8 @@ drain_shelves(struct mirror *self, size_t first, size_t end, bool only_learns)
 	cli_prepare_input(cli);
 	source_add_step(cli->input, cli_choose_columns(cli));
 	cli_insist(drain(cli->input, spool_start(&spool), &error), &error);
+	for (size_t i = 0; only_learns && i < spool.count; i++)
+		tree_shelf(tree, spool.groups[i].partition)->wanted_count += spool.groups[i].rows;
 	if (!only_learns)
 		spool_unload(&spool, tree_add_group, tree);
 	spool.sink.free(&spool.sink);
@@ -212,6 +236,12 @@ export_store_to_tree(struct cli *cli, struct tree *tree)
 	correct_workload(&self);
 	drain_shelves(&self, 0, tree->count, true);
 	tree_settle(tree);
+	for (size_t i = 0; i < tree->count; i++) {
+		const char *cause = cause_of_loss(&self, &tree->shelves[i]);
+
+		if (cause != NULL)
+			tree_refuse_loss(tree, &tree->shelves[i], cause);
+	}
 	if (tree->path != NULL) {
 		/* The second pass meets them all again. */
 		stats.files = stats.rows = stats.blocks_read = stats.blocks_skipped = 0;

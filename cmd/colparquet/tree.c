@@ -76,24 +76,23 @@ file_path(const struct tree *tree, int64_t partition)
 }
 
 /* A file that cannot be read has none, and so is written again. */
-static struct stamp
-read_stamp(const char *path)
+static void
+read_stamp(struct shelf *shelf, const char *path)
 {
 	struct footer footer = { 0 };
-	struct stamp stamp = { 0 };
 	struct error ignored;
 	struct reader *reader = reader_open(path, &ignored);
 
 	if (reader != NULL && footer_read(&footer, reader, &ignored)) {
 		char *rest;
 
-		stamp.rows = strtoull(
+		shelf->count = (uint64_t)footer.file.numbers[FILE_ROWS];
+		shelf->stamp.rows = strtoull(
 		    arena_string(&footer.arena, footer_value(&footer, STAMP_KEY)), &rest, 16);
-		stamp.table = strtoull(rest, NULL, 16);
+		shelf->stamp.table = strtoull(rest, NULL, 16);
 	}
 	reader_close(reader);
 	arena_free(&footer.arena);
-	return stamp;
 }
 
 static void
@@ -108,7 +107,7 @@ find_file(struct tree *tree, const char *found, const int32_t *keys)
 		struct shelf *shelf = tree_shelf(tree, civil_to_seconds(start));
 
 		shelf->has_file = true;
-		shelf->stamp = read_stamp(path);
+		read_stamp(shelf, path);
 	}
 	free(path);
 }
@@ -163,11 +162,11 @@ tree_open(struct tree *tree, const char *path, bool to_write)
 }
 
 void
-tree_refuse_stray(const struct tree *tree, const struct shelf *shelf)
+tree_refuse_loss(const struct tree *tree, const struct shelf *shelf, const char *cause)
 {
-	fatal("%s: the input has nothing for this partition; a tree is written as a whole, so give "
-	      "it all its rows, as from one store, or remove this file",
-	    file_path(tree, shelf->partition));
+	if (shelf->has_file && !tree->deletes)
+		fatal("%s: %s; --delete lets the tree lose rows", file_path(tree, shelf->partition),
+		    cause);
 }
 
 void
@@ -267,7 +266,7 @@ tree_commit(struct tree *tree)
 	for (struct shelf *shelf = tree->shelves; shelf < tree->shelves + tree->count; shelf++) {
 		if (shelf->staged != NULL) {
 			show(shelf);
-		} else if (shelf->has_file && !shelf->is_kept) {
+		} else if (tree->deletes && shelf->has_file && !shelf->is_kept) {
 			char *path = file_path(tree, shelf->partition);
 
 			insist(unlink(path) == 0, path);

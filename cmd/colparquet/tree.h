@@ -17,9 +17,10 @@ struct shelf {
 	int64_t partition;
 	bool has_file;
 	struct stamp stamp; /* of that file */
-	/* The exporter's to set. A file that is not kept or written anew is removed. */
+	uint64_t count; /* of its rows, or 0 if it cannot be read */
+	/* The exporter's to set. Deleting removes a file that is not kept or written anew. */
 	bool is_kept;
-	uint64_t wanted_rows;
+	uint64_t wanted_rows, wanted_count;
 	struct outfile *staged; /* whole, and still hidden */
 };
 
@@ -27,6 +28,7 @@ struct shelf {
 struct tree {
 	const char *path; /* null for one that is only described */
 	bool has_record;
+	bool deletes; /* may lose rows */
 	enum period period;
 	uint64_t selection; /* a hash of the options that chose the table's columns and rows */
 	struct table table;
@@ -49,13 +51,13 @@ void tree_open(struct tree *, const char *path, bool to_write);
 struct shelf *tree_shelf(struct tree *, int64_t partition);
 /* Of the earliest partition, or -1 if there is none. */
 int32_t tree_first_year(const struct tree *);
-/* For a file that the input does not account for, and that may be the only copy of its rows. */
-_Noreturn void tree_refuse_stray(const struct tree *, const struct shelf *);
+/* A file may be the only copy of its rows, so this is fatal unless the tree deletes. */
+void tree_refuse_loss(const struct tree *, const struct shelf *, const char *cause);
 /* Settles the table, and finds whether the files have another. */
 void tree_settle(struct tree *);
 /* For spool_unload, with the tree as context. A partition's groups must come together. */
 void tree_add_group(void *context, const struct group *);
-/* Shows what still waits, and removes what is not kept. */
+/* Shows what still waits, and if the tree deletes, removes what is not kept. */
 void tree_commit(struct tree *);
 void tree_free(struct tree *);
 

@@ -32,6 +32,7 @@ static const struct {
 	[OPTION_CHECK] = { 0, "check", NULL, "decode everything and verify every checksum" },
 	[OPTION_READ] = { 0, "read", NULL, "print Parquet files as JSON lines" },
 	[OPTION_DDL] = { 0, "ddl", "LOCATION", "print the Athena table for a tree at LOCATION" },
+	[OPTION_DELETE] = { 0, "delete", NULL, "let a tree lose the rows that this run lacks" },
 	[OPTION_PAGES] = { 0, "pages", "FILE", "hits per day for each path or URL in FILE" },
 	[OPTION_TITLE] = { 0, "title", "TEXT", "the heading of the report" },
 	[OPTION_ADD] = { 0, "add", "FIELDS",

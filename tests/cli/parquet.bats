@@ -123,7 +123,8 @@ rewritten() {
 		'2024-03-01T12:00:00Z|200|NULL|NULL' '2024-03-02T12:00:00Z|200|1|2' \
 		'2024-03-02T12:00:00Z|200|NULL|NULL'
 	day 3 | logsplit >other.gz
-	rewritten refuses 1 'written as a whole' colparquet -d tree other.gz | is
+	rewritten refuses 1 'only a store adds' colparquet -d tree other.gz | is
+	rewritten colparquet -d tree --delete other.gz | is 01 02 03
 	refuses 2 'stays so' colparquet -d tree --by hour in.gz
 	colparquet -d hours --by hour other.gz
 	[ -s hours/year=2024/month=03/day=03/hour=12/logcol.parquet ]
@@ -140,23 +141,42 @@ rewritten() {
 	truncate -s 100 tree/*/*/day=04/*
 	rewritten colparquet -d tree store | is 04
 	logstore expire --before 2024-03-03 store
-	rewritten colparquet -d tree store | is 01 02
+	rewritten colparquet -d tree store | is
+	rewritten colparquet -d tree --delete store | is 01 02
 	find tree -name 'day=0[12]' -o -name _note | sort | is tree/year=2024/month=03/day=02{,/_note}
 	show tree/*/*/*/*.parquet | cut -f1 | is time:timestamp 2024-03-0{3,3,4}T12:00:00Z
-	rewritten colparquet -d tree --since 2024-03-04 store | is 03
+	rewritten colparquet -d tree --delete --since 2024-03-04 store | is 03
 	rewritten colparquet -d tree --since 2024-03-01 store | is 03
 	day 9 | logstore add other -
-	rewritten refuses 1 'written as a whole' colparquet -d tree other | is
+	rewritten refuses 1 'follows one store' colparquet -d tree other | is
 	refuses 2 'is a store' colparquet -d store store
 	colparquet -d months --by month store
 	show months/year=2024/month=03/logcol.parquet | wc -l | is 4
+}
+
+@test "a tree loses no rows without --delete" {
+	{ day 1 && day 2 && day 2 | sed s/T12/T18/; } | logstore add store -
+	colparquet -d tree store
+	colparquet -d months --by month store
+	for option in --since={-2d,2024-03-02} --until=2024-03-02T15:00:00 -w'status == 404'; do
+		rewritten refuses 1 'more rows than.*--delete' colparquet -d tree "$option" store | is
+	done
+	logstore expire --before 2024-03-02 store
+	{ day 3 && day 3; } | logstore add store -
+	rewritten colparquet -d tree store | is 03
+	refuses 1 'some of its rows have expired' colparquet -d months store
+	day 4 ',"n":1' | logstore add store -
+	rewritten refuses 1 'day=01.*columns have changed' colparquet -d tree store | is
+	show tree/*/*/*/* | cut -c1-13 | is time:timestam 2024-03-0{1T12,2T12,2T18,3T12,3T12}
+	colparquet -d tree --delete --since 2025-01-01 store 2>&1 | is
+	inodes | is
 }
 
 @test "other options, or a list that has changed, rewrite the tree" {
 	{ day 1 ',"n":1' && day 2 ',"n":2'; } | logstore add store -
 	for n in 1 2; do
 		echo $n >list
-		colparquet -d tree -c n -w 'n in @list' store
+		colparquet -d tree --delete -c n -w 'n in @list' store
 		show tree/*/*/*/* | is n:bigint $n
 	done
 	colparquet -d tree -c n store
@@ -170,7 +190,7 @@ rewritten() {
 	refuses 0 'declare the table again' colparquet -d tree store
 	show tree/*/*/*/* | cut -f3,5 | is 'n:decimal(18,1)|m:string' '0.5|x' '1.0|NULL'
 	logstore expire --before 2024-03-02 store
-	rewritten colparquet -d tree store | is 01
+	rewritten colparquet -d tree --delete store | is 01
 	colparquet --ddl s3://b/p tree | has '`n` decimal\(18,1\)'
 }
 
