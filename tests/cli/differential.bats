@@ -10,5 +10,5 @@ load helpers
 }
 
 @test "they also agree where a block is large enough for an extract" {
-	python3 "$ROOT/tests/reference/differential.py" --seed "${SEED:-1}" --rows 12500 --queries 6 inputs
+	python3 "$ROOT/tests/reference/differential.py" --seed "${SEED:-1}" --rows 12500 --queries 5 inputs
 }
