@@ -23,6 +23,7 @@ enum {
 #define OTHER_KEY "__other__"
 
 /* Hidden columns. */
+#define HEADER_COLUMN ".header" /* the W3C directives of each row: see log/header.h */
 #define PARTIAL_COLUMN ".partial" /* what a partial says of itself: see query/facts.h */
 #define SHAPE_COLUMN ".shape" /* how to rebuild each row's line: see log/shape.h */
 #define WEIGHT_COLUMN ".weight" /* how many rows each stands for, once it is condensed */

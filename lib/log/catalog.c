@@ -149,6 +149,22 @@ catalog_forced(const struct catalog *catalog)
 	return catalog->forced;
 }
 
+static struct bytes
+spell_header(struct catalog *catalog, struct w3c_header header)
+{
+	struct buffer text = { 0 };
+
+	buffer_add(&text, BYTES("#Version: 1.0\n"));
+	if (header.has_software)
+		buffer_printf(
+		    &text, "#Software: %s\n", header.is_iis ? "Microsoft IIS" : "unknown");
+	buffer_add(&text, BYTES("#Fields:"));
+	buffer_add_line(&text, catalog->fields.values[header.fields]);
+	const struct bytes kept = arena_copy(&catalog->arena, buffer_bytes(&text));
+	buffer_free(&text);
+	return kept;
+}
+
 const struct format *
 catalog_w3c(struct catalog *catalog, struct w3c_header header)
 {
@@ -164,6 +180,9 @@ catalog_w3c(struct catalog *catalog, struct w3c_header header)
 
 	format->dialect.vendor = catalog->forced_vendor;
 	format_compile_w3c(format, &catalog->arena, catalog->fields.values[header.fields], header);
+	format->header = spell_header(catalog, header);
+	/* Whoever writes the lines back does not know --time-format, and cannot follow the days. */
+	format->header_needs_date = format->day != NULL && catalog->options.time_format == NULL;
 	return format;
 }
 

@@ -54,6 +54,8 @@ struct format {
 	const struct item *patterns[MOST_PATTERNS]; /* the first that fits a line is taken */
 	const struct field *extras; /* null if nothing may follow a pattern */
 	const struct field *day; /* null unless lines have only a clock, and #Date gives this */
+	struct bytes header; /* W3C directives that give this format, less #Date; or empty */
+	bool header_needs_date;
 
 	const struct dict *wanted; /* for JSON, as in struct format_options */
 	struct line_regex *regex;

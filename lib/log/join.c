@@ -1,6 +1,7 @@
 /* Writing rows back as their lines. */
 #include "base/escape.h"
 #include "block/weave.h"
+#include "log/header.h"
 #include "log/logs.h"
 #include "log/shape.h"
 
@@ -9,6 +10,14 @@ struct log_sink {
 	struct outfile *file;
 	bool only_rejected;
 	bool line_open; /* the last rejected line had no end */
+	struct header_tracker tracker;
+};
+
+/* A block's output is a row of these: each is an aside, or rows that share a header. */
+struct stretch {
+	struct stretch *next;
+	size_t end;
+	struct bytes header;
 };
 
 /* Two, because a URL or a time may have been logged in halves. */
@@ -42,6 +51,9 @@ struct joiner {
 	struct spelled **spelled; /* a list for each name */
 	const struct values *shapes;
 	struct template *templates; /* by the shape's code */
+	const struct values *headers; /* null if no row has one */
+	struct bytes *header_texts; /* by code */
+	struct stretch *stretches, **last_stretch;
 };
 
 static bool
@@ -136,7 +148,7 @@ join_odd_row(struct block *block, const struct template *template, uint32_t row)
 }
 
 static void
-join_rows(const struct joiner *joiner, uint32_t first, uint32_t end)
+weave_shapes(const struct joiner *joiner, uint32_t first, uint32_t end)
 {
 	while (first < end) {
 		const uint32_t shape = values_code(joiner->shapes, first);
@@ -154,13 +166,62 @@ join_rows(const struct joiner *joiner, uint32_t first, uint32_t end)
 	}
 }
 
+static struct stretch *
+end_stretch(struct joiner *joiner, struct bytes header)
+{
+	struct stretch *stretch = ARENA_ARRAY(&joiner->block->arena, struct stretch, 1);
+
+	*stretch = (struct stretch){ NULL, joiner->block->output.size, header };
+	*joiner->last_stretch = stretch;
+	joiner->last_stretch = &stretch->next;
+	return stretch;
+}
+
+/* Gives the last stretch, or null if there are no rows. */
+static struct stretch *
+join_rows(struct joiner *joiner, uint32_t first, uint32_t end)
+{
+	const struct values *headers = joiner->headers;
+	struct stretch *last = NULL;
+
+	for (uint32_t next = first; first < end; first = next) {
+		const uint32_t code = headers != NULL ? values_code(headers, first) : 0;
+
+		while (next < end && (headers == NULL || values_code(headers, next) == code))
+			next++;
+		weave_shapes(joiner, first, next);
+		last =
+		    end_stretch(joiner, headers != NULL ? joiner->header_texts[code] : BYTES(""));
+	}
+	return last;
+}
+
+static bool
+load_headers(struct joiner *joiner, struct error *error)
+{
+	struct block *block = joiner->block;
+	struct column *column = block_find_hidden(block, HEADER_COLUMN);
+
+	if (column == NULL)
+		return true;
+	if (!block_load(block, column, error))
+		return false;
+	const struct bytes *texts = values_texts(&block->arena, &column->values);
+	joiner->headers = &column->values;
+	joiner->header_texts = ARENA_ARRAY(&block->arena, struct bytes, column->values.count);
+	for (uint32_t code = 0; code < column->values.count; code++)
+		joiner->header_texts[code] = unescape(&block->arena, texts[code]);
+	return true;
+}
+
 static bool
 join_block(struct block *block, struct column *shapes, struct error *error)
 {
 	struct joiner joiner = { .block = block, .shapes = &shapes->values };
 	uint32_t row = 0;
 
-	if (!block_load(block, shapes, error))
+	joiner.last_stretch = &joiner.stretches;
+	if (!block_load(block, shapes, error) || !load_headers(&joiner, error))
 		return false;
 	const struct bytes *texts = values_texts(&block->arena, joiner.shapes);
 	joiner.templates = ARENA_ZEROS(&block->arena, struct template, joiner.shapes->count);
@@ -178,13 +239,15 @@ join_block(struct block *block, struct column *shapes, struct error *error)
 		join_rows(&joiner, row, aside->row);
 		row = MAX(row, aside->row);
 		buffer_add(&block->output, aside->text);
+		end_stretch(&joiner, BYTES(""));
 		if (aside->kind == ASIDE_FILLER && aside->text.size == 0 && row < block->rows) {
-			join_rows(&joiner, row, row + 1);
+			join_rows(&joiner, row, row + 1)->end--;
 			row++;
 			block->output.size--;
 		}
 	}
 	join_rows(&joiner, row, block->rows);
+	block->admitted = joiner.stretches;
 	return true;
 }
 
@@ -233,15 +296,47 @@ show_on_terminal(struct outfile *terminal, struct bytes lines)
 	buffer_free(&shown);
 }
 
+static void
+write_lines(const struct log_sink *self, struct bytes lines)
+{
+	(self->file->is_terminal ? show_on_terminal : outfile_write)(self->file, lines);
+}
+
+/* Lines that are in their places need no header, so a whole log comes back as it was. */
+static void
+write_with_headers(struct log_sink *self, const struct block *block)
+{
+	const struct bytes output = buffer_bytes(&block->output);
+	const char *written = output.data, *at = output.data;
+
+	for (const struct stretch *stretch = block->admitted; stretch != NULL;
+	     stretch = stretch->next) {
+		while (at < output.data + stretch->end) {
+			int times;
+			const size_t size = header_pass(&self->tracker, stretch->header,
+			    bytes_between(at, output.data + stretch->end), &times);
+
+			for (; times > 0; times--, written = at) {
+				write_lines(self, bytes_between(written, at));
+				write_lines(self, stretch->header);
+			}
+			at += size;
+		}
+	}
+	write_lines(self, bytes_between(written, bytes_end(output)));
+}
+
 static enum flow
 write_block(void *sink, struct block *block, struct error *error)
 {
 	struct log_sink *self = sink;
 
-	if (self->only_rejected)
+	if (self->only_rejected) {
 		collect_rejected(self, block);
-	(self->file->is_terminal ? show_on_terminal : outfile_write)(
-	    self->file, buffer_bytes(&block->output));
+		write_lines(self, buffer_bytes(&block->output));
+	} else {
+		write_with_headers(self, block);
+	}
 	return FLOW_ON;
 }
 
@@ -259,6 +354,7 @@ static void
 free_sink(struct sink *sink)
 {
 	outfile_abandon(((struct log_sink *)sink)->file);
+	header_tracker_free(&((struct log_sink *)sink)->tracker);
 	free(sink);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/escape.h"
 #include "log/gather.h"
+#include "log/header.h"
 #include "log/stencil.h"
 
 /* A stencil that fits too few lines is put away, each time for longer. */
@@ -24,6 +25,7 @@ struct parser {
 	struct gather gather;
 	size_t nasides;
 	struct aside *asides;
+	struct header_runs headers;
 	struct passage *passage; /* what is left of it */
 	struct log_part *part;
 	const void *pattern; /* of the last row */
@@ -275,6 +277,8 @@ parse_input(struct parser *parser, struct claim *claim)
 		struct passage *passage = &claim->passages[claim->ndone];
 
 		is_done = parse_passage(parser, passage);
+		header_note_rows(
+		    &parser->headers, passage->format, passage->midnight, parser->block->rows);
 		claim->ndone += is_done;
 		part->is_last = is_done && passage->is_last;
 		part->failure = is_done ? passage->failure : NULL;
@@ -343,6 +347,7 @@ parse_claim(struct block *block, struct error *error)
 			gather_expect(&parser.gather, format->day);
 	}
 	gather_finish(&parser.gather);
+	header_add_column(&parser.headers, block);
 	add_files(block, claim, files);
 
 	struct aside *asides = ARENA_ARRAY(arena, struct aside, parser.nasides);

@@ -307,3 +307,16 @@ recognition_take(struct recognition *known, struct bytes lines, bool may_wait)
 	return lines.size - rest.size +
 	    (known->format->day != NULL ? size_of_day(known, rest) : size_of_records(rest));
 }
+
+void
+recognition_follow(struct recognition *known, struct bytes line)
+{
+	const struct bytes content = line_content(line);
+
+	if (line_is_comment(content))
+		read_directive(known, content);
+	else if (known->has_fields)
+		recognition_take(known, line, false);
+	else
+		known->run = 0;
+}

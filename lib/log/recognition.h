@@ -32,5 +32,7 @@ bool recognition_is_settled(const struct recognition *);
  * a vote; then they must come again, with more.
  */
 size_t recognition_take(struct recognition *, struct bytes lines, bool may_wait);
+/* Takes one line, without its newline, and heeds only what W3C directives and clocks say. */
+void recognition_follow(struct recognition *, struct bytes line);
 
 #endif
