@@ -4,8 +4,7 @@
 #include "log/interpret.h"
 
 enum {
-	TRIAL_ROWS =
-	    32 * GATHER_BATCH, /* after which a field that never repeats is no more hashed */
+	TRIAL_ROWS = 32 * GATHER_BATCH, /* after which a field may be no more hashed */
 	/* In all columns. Each costs some eighty bytes on its way to a stream. */
 	MOST_TEXTS = 1 << 20,
 	MOST_LAYOUT_BYTES = 8 << 20, /* which also bounds what a matcher keeps for them */
@@ -335,8 +334,7 @@ gather_direct_latest(struct gather *gather)
 		layout->columns[i]->is_direct = true;
 		gather->direct[i] = layout->columns[i]->batch;
 	}
-	gather->direct[layout->count] =
-	    ARENA_ARRAY(&gather->block->arena, struct bytes, GATHER_BATCH);
+	gather->direct[layout->count] = gather->spare_batch;
 }
 
 uint32_t

@@ -64,6 +64,7 @@ struct gather {
 	uint32_t direct_layout;
 	struct bytes **direct; /* by span: its column's batch; and then a spare one */
 	size_t ndirect;
+	struct bytes spare_batch[GATHER_BATCH];
 
 	struct buffer scratch;
 };

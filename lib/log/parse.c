@@ -110,6 +110,20 @@ number_ending(struct bytes text)
 				     : 0;
 }
 
+/* From the latest row. */
+static void
+learn_stencil(struct parser *parser, struct bytes content, uint64_t ending)
+{
+	parser->stencil_format = NULL;
+	if (!stencil_learn(&parser->stencil, &parser->matcher, content)) {
+		parser->rest = LONGEST_REST;
+		return;
+	}
+	parser->stencil_format = parser->matcher.format;
+	parser->stencil_ending = ending;
+	gather_direct_latest(&parser->gather);
+}
+
 /* Gives false if the block is full. */
 static bool
 parse_line(struct parser *parser, struct bytes line, struct bytes content)
@@ -147,15 +161,9 @@ parse_line(struct parser *parser, struct bytes line, struct bytes content)
 	if (matcher->pattern != parser->pattern && matcher->format->family == FORMAT_PATTERNS)
 		expect_columns(&parser->gather, matcher->pattern, false);
 	parser->pattern = matcher->pattern;
-	if (parser->stencil_format != matcher->format && parser->rest == 0 && ending != 0) {
-		const bool learnt = stencil_learn(&parser->stencil, matcher, content);
-
-		parser->stencil_format = learnt ? matcher->format : NULL;
-		if (learnt)
-			gather_direct_latest(&parser->gather);
-		parser->stencil_ending = ending;
-		parser->rest = learnt ? 0 : LONGEST_REST;
-	}
+	if (parser->stencil_format != matcher->format && parser->rest == 0 && ending != 0 &&
+	    parser->passage->nlines >= FEWEST_SWEPT)
+		learn_stencil(parser, content, ending);
 	return true;
 }
 
@@ -216,11 +224,11 @@ parse_window(struct parser *parser, struct window *window)
 	for (uint32_t taken = 1; done < window->count && taken > 0; done += taken) {
 		const struct bytes line =
 		    bytes_between(window->starts[done], window->starts[done + 1]);
-		const bool *misfit = memchr(window->fits + done, false, window->count + 1 - done);
 
-		taken = window->fits[done]
-		    ? gather_direct_rows(&parser->gather, window->first_place + done,
-			  (uint32_t)(misfit - window->fits) - done)
+		for (taken = 0; window->fits[done + taken];)
+			taken++;
+		taken = taken > 0
+		    ? gather_direct_rows(&parser->gather, window->first_place + done, taken)
 		    : parse_line(parser, line, content_of(line));
 		passage->lines_before += taken;
 	}

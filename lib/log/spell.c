@@ -123,14 +123,16 @@ find_spellings(struct spellings *spellings)
 	enum { MOST_TRIES = 3 };
 	const struct reading *reading = spellings->reading;
 	const struct field *field = &reading->raw->field;
-	bool spares_plain = true;
+	bool spares_plain = true, has_empty = false;
 	uint32_t tries = 0, last = 0;
 
 	APPEND(spellings->list, spellings->count) =
 	    (struct spelling){ field->notation->styles[0], BYTES(""), part_written(field) };
 	for (uint32_t code = 0; code < reading->values.count; code++) {
-		if ((reading->is_plain[code] && spares_plain) ||
-		    reading->raw->texts[code].size == 0 ||
+		if (reading->is_plain[code] && spares_plain)
+			continue;
+		has_empty |= reading->raw->texts[code].size == 0;
+		if (reading->raw->texts[code].size == 0 ||
 		    gives_back(spellings, spellings->list[0], code))
 			continue;
 		if (last > 0 && spellings->list[last].style != NULL &&
@@ -148,7 +150,7 @@ find_spellings(struct spellings *spellings)
 			last = spellings->of_value[code] = number_spelling(spellings, spelling);
 		}
 	}
-	for (uint32_t code = 0; code < reading->values.count; code++)
+	for (uint32_t code = 0; has_empty && code < reading->values.count; code++)
 		if (reading->raw->texts[code].size == 0 &&
 		    !gives_back(spellings, spellings->list[0], code))
 			spellings->of_value[code] = number_spelling(

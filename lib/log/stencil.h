@@ -33,9 +33,9 @@ struct stencil_step {
 	const void *item; /* for the functions */
 	sweeper *sweep;
 
-	/* These may be null or none. */
-	const struct field *tested; /* whose notation must accept the text, */
-	bool (*accepts)(struct matcher *, const void *item, struct bytes text); /* or else this */
+	/* These may be null or none. A text must pass one of the first two. */
+	const struct field *tested; /* by its notation */
+	bool (*accepts)(struct matcher *, const void *item, struct bytes text);
 	enum cut cut;
 	const struct field *fields; /* for that */
 	/* In place of a cut. It leaves the signature 0 if it fails. */

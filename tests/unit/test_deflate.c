@@ -43,7 +43,8 @@ static void
 add_stretch(struct buffer *text, size_t size)
 {
 	const size_t kind = below(text->size > 0 ? 5 : 3), alphabet = any_size(8);
-	const size_t distance = MIN(kind == 3 ? any_size(16) : 32767 + below(3), text->size);
+	const size_t wanted = kind == 3 ? any_size(16) : 32767 + below(3);
+	const size_t distance = MIN(wanted, text->size);
 
 	for (size_t i = 0; i < size; i++)
 		buffer_add_byte(text,
