@@ -15,6 +15,7 @@ struct encoder {
 	struct zone zone;
 	struct arena arena; /* holds the chunks; the user clears it */
 	struct buffer body;
+	bool body_is_random;
 	ZSTD_CCtx *zstd;
 };
 

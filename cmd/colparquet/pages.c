@@ -4,9 +4,11 @@
 
 #include "base/escape.h"
 #include "format.h"
+#include "stream/lists.h"
 #include "thrift.h"
 
-enum { ZSTD_LEVEL = 1, LONGEST_BOUND = 64, WIDE_BYTES = 16, LONGEST_HEADER = 64 };
+enum { ZSTD_LEVEL = 1, ID_HASH_BITS = 10, ID_SHORTEST_MATCH = 7 };
+enum { LONGEST_BOUND = 64, WIDE_BYTES = 16, LONGEST_HEADER = 64 };
 
 static void
 add_run(struct buffer *body, uint32_t count, bool value)
@@ -151,6 +153,8 @@ add_strings(struct encoder *encoder, const struct values *list, struct chunk *ch
 	const struct bytes *texts = values_texts(&encoder->arena, list);
 	struct bytes least = { "", 0 }, greatest = least;
 
+	encoder->body_is_random =
+	    list_id_kind(&(struct values){ .count = list->count, .texts = texts }) != IDS_NONE;
 	buffer_reserve(&encoder->body, pages_size_of_strings(texts, list->count));
 	for (uint32_t i = 0; i < list->count; i++) {
 		const struct bytes string = as_utf8(&encoder->arena, texts[i]);
@@ -245,8 +249,14 @@ compress(struct encoder *encoder, struct bytes raw)
 	if (encoder->zstd == NULL && (encoder->zstd = ZSTD_createCCtx()) == NULL)
 		fatal("out of memory");
 	char *to = arena_reserve(&encoder->arena, LONGEST_HEADER + room) + LONGEST_HEADER;
-	const size_t size =
-	    ZSTD_compressCCtx(encoder->zstd, to, room, raw.data, raw.size, ZSTD_LEVEL);
+	ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_compressionLevel, ZSTD_LEVEL);
+	/* Random ids have few matches, and a wide search finds false ones. 0 is the default. */
+	ZSTD_CCtx_setParameter(
+	    encoder->zstd, ZSTD_c_hashLog, encoder->body_is_random ? ID_HASH_BITS : 0);
+	ZSTD_CCtx_setParameter(
+	    encoder->zstd, ZSTD_c_minMatch, encoder->body_is_random ? ID_SHORTEST_MATCH : 0);
+	encoder->body_is_random = false;
+	const size_t size = ZSTD_compress2(encoder->zstd, to, room, raw.data, raw.size);
 	if (ZSTD_isError(size))
 		fatal("zstd: %s", ZSTD_getErrorName(size));
 	return bytes_after(arena_keep(&encoder->arena, to + size), LONGEST_HEADER);

@@ -10,7 +10,8 @@
 #include "stream/reader.h"
 
 #define RECORD_NAME ".colparquet"
-#define RECORD_START BYTES("logcol tree 1\n")
+#define RECORD_MAGIC "logcol tree "
+#define RECORD_START BYTES(RECORD_MAGIC "1\n")
 
 enum { RECORD_MOST_BYTES = BLOCK_MOST_COLUMNS * 2 * COLUMN_NAME_MOST_BYTES };
 
@@ -48,6 +49,9 @@ tree_record_read(struct tree *tree)
 
 	load(tree, &text);
 	struct wire wire = { .rest = buffer_bytes(&text) };
+	if (bytes_starts(wire.rest, BYTES(RECORD_MAGIC)) && !bytes_starts(wire.rest, RECORD_START))
+		fatal("%s: is a tree of a later version than this logcol reads; upgrade it",
+		    tree->path);
 	wire.bad |= !bytes_equal(wire_take(&wire, RECORD_START.size), RECORD_START);
 	const uint32_t checksum = wire_u32(&wire);
 	wire.bad |= checksum != libdeflate_crc32(0, wire.rest.data, wire.rest.size);

@@ -56,7 +56,10 @@ rewritten() {
 	seq 5000 | sed 's/.*/&\tid&/' >unique.tsv
 	awk -v OFS='\t' 'BEGIN { for (i = 0; i < 1001; i++)
 		print 7, i % 2, i % 3, i % 16, i % 17, i % 256, i % 257, i }' >narrow.tsv
-	for name in wide unique narrow; do
+	awk -v long="$(repeat 999 x)" 'BEGIN { for (i = 0; i < 500; i++)
+		printf "id-%06x%06x%06x\t%s\n", rand() * 2^24, rand() * 2^24, rand() * 2^24,
+		    i % 5 ? "v" i : long }' >ids.tsv
+	for name in wide unique narrow ids; do
 		colparquet -o $name.parquet $name.tsv
 		show $name.parquet | sed 1d | cmp - $name.tsv
 	done
@@ -252,6 +255,8 @@ rewritten() {
 	refuses 2 'cannot be by hour' colparquet -d hours --by hour store
 	flip tree/.colparquet -2
 	refuses 1 'colparquet: is damaged' colparquet -d tree store
+	sed -i '1s/1/9/' tree/.colparquet
+	refuses 1 'tree: .*later version.*upgrade' colparquet -d tree store
 }
 
 @test "--read takes plain and dictionary pages, of both versions and with every codec" {
