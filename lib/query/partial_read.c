@@ -2,14 +2,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/listing.h"
 #include "input/input.h"
 #include "query/partial.h"
 #include "query/sketch.h"
 
 struct partials {
 	struct source source;
-	char *const *paths;
-	size_t npaths, current;
+	struct listing paths;
+	size_t current;
 	const struct request *request;
 	struct source *input; /* of the current path, while it is open */
 	bool input_has_partial;
@@ -61,7 +62,7 @@ meet(const struct partials *self, struct receipts *receipts, const char ***files
 static bool
 check_file_is_new(struct partials *self, struct error *error)
 {
-	const bool is_stdin = strcmp(self->paths[self->current], "-") == 0;
+	const bool is_stdin = strcmp(self->paths.names[self->current], "-") == 0;
 	struct stat status;
 
 	if ((is_stdin ? fstat(STDIN_FILENO, &status) : stat(self->file, &status)) != 0 ||
@@ -201,7 +202,7 @@ rename_states(const struct partials *self, struct block *block)
 static enum flow
 next_of_operand(struct partials *self, struct block *block, struct error *error)
 {
-	const char *path = self->paths[self->current];
+	const char *path = self->paths.names[self->current];
 
 	if (self->input == NULL) {
 		self->input = input_open(path, self->request, error);
@@ -229,7 +230,7 @@ next(struct source *source, struct block *block, struct error *error)
 	struct partials *self = (struct partials *)source;
 	enum flow flow = FLOW_END;
 
-	while (flow == FLOW_END && self->current < self->npaths)
+	while (flow == FLOW_END && self->current < self->paths.count)
 		flow = next_of_operand(self, block, error);
 	if (flow != FLOW_ON)
 		return flow;
@@ -239,9 +240,10 @@ next(struct source *source, struct block *block, struct error *error)
 	if (facts != NULL && !only_names && !take_facts(self, block, facts, error))
 		return FLOW_FAILED;
 	if (facts == NULL && !only_names && !self->is_inside)
-		return flow_if(refuse_as_other(
-		    block->origin.file != NULL ? block->origin.file : self->paths[self->current],
-		    error));
+		return flow_if(
+		    refuse_as_other(block->origin.file != NULL ? block->origin.file
+							       : self->paths.names[self->current],
+			error));
 	if (facts == NULL && self->is_inside) {
 		self->rows += block->rows;
 		if (rename_states(self, block))
@@ -257,6 +259,7 @@ free_source(struct source *source)
 	struct partials *self = (struct partials *)source;
 
 	source_free(self->input);
+	listing_free(&self->paths);
 	facts_free(&self->first);
 	facts_free(&self->latest);
 	receipts_free(&self->inodes);
@@ -265,6 +268,27 @@ free_source(struct source *source)
 	free(self->receipt_files);
 	free(self->inode_files);
 	free(self);
+}
+
+/* Every file counts, whatever its name or size: one may be all that a failed task has left. */
+static bool
+list_files(struct listing *files, const char *path, struct error *error)
+{
+	struct listing inner = { 0 };
+
+	if (strcmp(path, "-") == 0 || !path_is_directory(path)) {
+		listing_add(files, bytes_of(path));
+		return true;
+	}
+	bool good = listing_read_directory(&inner, path, error);
+	for (size_t i = 0; good && i < inner.count; i++) {
+		char *whole = path_join(path, inner.names[i]);
+
+		good = list_files(files, whole, error);
+		free(whole);
+	}
+	listing_free(&inner);
+	return good;
 }
 
 struct partials *
@@ -276,11 +300,16 @@ partials_open(char *const *paths, size_t count, const struct request *request,
 	enum flow flow = FLOW_ON;
 
 	*self = (struct partials){ .source = { .next = next, .free = free_source },
-		.paths = paths,
-		.npaths = count,
 		.request = request,
 		.receipts = receipts,
 		.sieve.lock = LOCK_FREE };
+	for (size_t i = 0; flow == FLOW_ON && i < count; i++) {
+		const size_t before = self->paths.count;
+
+		flow = flow_if(list_files(&self->paths, paths[i], error) &&
+		    (self->paths.count > before ||
+			fail_misuse(error, "%s: holds no partials", paths[i])));
+	}
 	while (flow == FLOW_ON && self->first_file == NULL)
 		flow = next(&self->source, block, error);
 	block_free(block);

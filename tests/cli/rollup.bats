@@ -113,6 +113,22 @@ sys.stdout.buffer.write(record + crc(record) + part.replace(old, new) + rest[len
 	refuses 2 'standard input: not a partial' colgroup --merge </dev/null
 }
 
+@test "no file of a directory is passed over, but for dot files" {
+	mkdir -p parts/year=2024 parts/none
+	refuses 2 'parts: holds no partials' colgroup --merge parts
+	rows a b | colgroup --partial >parts/1
+	rows a | colgroup --partial >parts/year=2024/2.gz
+	echo note >parts/.note
+	colgroup --merge parts | is 'a|2' 'b|1'
+	for name in 0.gz 3 year=2024/4.gz; do
+		: >parts/$name
+		refuses 2 "parts/$name: not a partial" colgroup --merge parts
+		head -c 40 parts/1 >parts/$name
+		refuses 1 "parts/$name" colgroup --merge parts
+		rm parts/$name
+	done
+}
+
 @test "a sketch does not grow with the rows" {
 	seq 200000 >numbers
 	colgroup --partial -a approx:1 numbers >p.gz
