@@ -48,7 +48,12 @@ name_of = $(firstword $(subst :, ,$(1)))
 PRESENT := $(foreach found,$(FOUND),$(call name_of,$(found)).col.gz)
 KEPT := $(if $(filter yes,$(KEEP)),$(if $(wildcard $(OUT)/streams),\
 	$(shell find $(OUT)/streams -type f -name '[!.]*.col.gz' -printf '%P\n')))
-NAMES := $(sort $(PRESENT) $(KEPT))
+# A log that has been compressed, or the reverse, is still that log.
+plain = $(patsubst %.gz,%,$(patsubst %.zst,%,$(1:.col.gz=)))
+$(foreach log,$(call plain,$(PRESENT)),$(if $(present.$(log)),\
+	$(error $(LOGS)/$(log) is there compressed too, and would count twice),\
+	$(eval present.$$(log) := yes)))
+NAMES := $(sort $(PRESENT) $(foreach name,$(KEPT),$(if $(present.$(call plain,$(name))),,$(name))))
 $(if $(NAMES),,$(error $(LOGS) has no logs))
 
 STREAMS := $(PRESENT:%=$(OUT)/streams/%)
@@ -57,7 +62,10 @@ SPANS := $(NAMES:%=$(OUT)/spans/%.tsv)
 NOTED := $(STREAMS) $(HOURLY)
 $(foreach found,$(FOUND),\
 	$(eval note.streams/$$(call name_of,$$(found)).col.gz := $$(SPLIT) $$(found)))
-$(foreach name,$(NAMES),$(eval note.hourly/$$(name) := $$(QUESTION)))
+# The lists that a question names as @file are part of it.
+LISTS := $(wildcard $(shell grep -oP "@['\"]?\K[\w./+-]+" <<<'$(subst ','\'',$(QUESTION))'))
+ASKED := $(QUESTION) $(if $(LISTS),$(shell cksum -- $(LISTS)))
+$(foreach name,$(NAMES),$(eval note.hourly/$$(name) := $$(ASKED)))
 
 hours: $(SPANS)
 	@:

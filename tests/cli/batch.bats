@@ -57,6 +57,27 @@ agrees() {
 	find rollups -name '3*' -o -name '2024-04*' | is
 }
 
+@test "a log that is compressed later counts once, also when old logs are kept" {
+	fixture batch
+	batch -j4 KEEP=yes
+	gzip -k logs/2
+	refuses 2 'logs/2 is there compressed too' batch KEEP=yes
+	rm logs/2 logs/3
+	gunzip logs/1.gz
+	batch -j4 KEEP=yes
+	agrees 1
+}
+
+@test "a list that has changed is another question" {
+	fixture batch
+	rm logs/[123]*
+	for status in 200 404; do
+		echo $status >list
+		batch QUESTION="-k status -a count,sum:bytes -w 'status in @list'"
+		agrees "NR <= 500 && status == $status"
+	done
+}
+
 @test "another question, in another zone, is answered from the same streams" {
 	fixture batch
 	rm logs/[123]*
