@@ -50,7 +50,7 @@ static uint64_t
 hash_selection(const struct cli *cli, bool *is_volatile)
 {
 	const uint64_t selecting = TAKES(COLUMNS) | TAKES(WHERE) | TAKES(VARIABLE) | TAKES(ZONE);
-	uint64_t hash = mix(0, BYTES(LOGCOL_VERSION));
+	uint64_t hash = 1;
 
 	for (size_t i = 0; i < cli->line.noptions; i++) {
 		const struct given_option given = cli->line.options[i];
@@ -225,7 +225,8 @@ export_store_to_tree(struct cli *cli, struct tree *tree)
 		    cli->inputs[0], period_names[self.manifest->period],
 		    period_names[tree->period]);
 	export_request_columns(cli);
-	plan(&self, selection + (is_volatile ? arc4random() : 0));
+	/* A new release writes the files again, but keeps the table, which expired ones have. */
+	plan(&self, mix(selection, BYTES(LOGCOL_VERSION)) + (is_volatile ? arc4random() : 0));
 	/* The record speaks for the files that are kept only if it was made for these options. */
 	if (tree->selection != selection) {
 		table_free(&tree->table);
