@@ -1,5 +1,6 @@
 /* colgeo: where each address is, from a MaxMind database. */
 #include "cli/cli.h"
+#include "cli/ordering.h"
 #include "colgeo/locator.h"
 
 static const struct program colgeo = {
@@ -12,6 +13,9 @@ static const struct program colgeo = {
 	.options = TAKES(ADD) | TAKES(KEYS) | TAKES_ROW_OPTIONS | TAKES_TEXT_IN | TAKES_FOLDER,
 	.output = WRITES_STREAM,
 };
+
+/* Room for about a million addresses. */
+#define MEMO_MOST_BYTES (64 * MIB)
 
 struct search {
 	const struct locator *locator;
@@ -81,6 +85,7 @@ main(int argc, char *argv[])
 	cli_insist(locator.database != NULL, &error);
 	if (cli->outfile != NULL && outfile_would_replace(cli->outfile, path))
 		fatal_misuse("-o would replace the database %s", path);
+	locator.memo = memo_new(locator.database, MIN(cli_memory(cli), MEMO_MOST_BYTES));
 	choose_fields(cli, &locator);
 	struct expr *late = take_late_condition(cli, &locator);
 	cli_want(cli, late);

@@ -1,6 +1,6 @@
 #include "locator.h"
 
-#include "query/lexer.h"
+#include "base/intset.h"
 #include "query/term.h"
 
 struct field {
@@ -101,66 +101,45 @@ locator_announce(const struct locator *self, struct schema *input, struct error 
 	return true;
 }
 
-/* Also the first of a list, as in X-Forwarded-For, and one with a port, brackets or both. */
-static struct address
-address_within(struct bytes text)
+static bool
+is_record(uint64_t found)
 {
-	struct address address = address_parse(text);
-
-	if (address.kind != ADDRESS_NONE)
-		return address;
-	text = without_blanks(bytes_cut(&text, ','));
-	if (bytes_starts(text, BYTES("["))) {
-		text = bytes_after(text, 1);
-		return address_parse(bytes_cut(&text, ']'));
-	}
-	address = address_parse(text);
-	return address.kind != ADDRESS_NONE ? address : address_parse(bytes_cut(&text, ':'));
+	return found != NO_RECORD && found != NO_ADDRESS;
 }
 
 /* Gives each value the number of its record among those of the block, of which there are few. */
 static bool
 find_records(struct locator *self, struct arena *arena, const struct values *addresses,
-    struct dict *records, uint32_t *ids, struct error *error)
+    struct intset *records, uint32_t *ids, struct error *error)
 {
-	const struct bytes *texts = values_texts(arena, addresses);
-	uint32_t *found = ARENA_ARRAY(arena, uint32_t, addresses->count);
-	bool has_value = false, has_address = false, has_record = false;
+	uint64_t *found = ARENA_ARRAY(arena, uint64_t, addresses->count);
 
-	for (uint32_t code = 0; code < addresses->count; code++) {
-		const struct address address = address_within(texts[code]);
-
-		found[code] = NO_RECORD;
-		if (address.kind != ADDRESS_NONE &&
-		    !database_find(self->database, address, &found[code], error))
-			return false;
-		has_value |= texts[code].size > 0;
-		has_address |= address.kind != ADDRESS_NONE;
-		has_record |= found[code] != NO_RECORD;
-		ids[code] =
-		    dict_intern(records, (struct bytes){ (char *)&found[code], sizeof(*found) });
+	if (!memo_find(
+		self->memo, arena, values_texts(arena, addresses), addresses->count, found, error))
+		return false;
+	intset_intern_all(records, found, addresses->count, ids);
+	for (uint32_t code = 0; !self->has_record && code < addresses->count; code++) {
+		if (!value_is_missing(addresses, code))
+			self->has_value = true;
+		if (found[code] != NO_ADDRESS)
+			self->has_address = true;
+		if (is_record(found[code]))
+			self->has_record = true;
 	}
-	if (has_value)
-		self->has_value = true;
-	if (has_address)
-		self->has_address = true;
-	if (has_record)
-		self->has_record = true;
 	return true;
 }
 
 static const struct bytes *
 read_field(const struct locator *self, struct field *field, struct arena *arena,
-    const struct dict *records, struct error *error)
+    const struct intset *records, struct error *error)
 {
 	struct bytes *texts = ARENA_ARRAY(arena, struct bytes, records->count + 1);
 
 	for (uint32_t id = 0; id < records->count; id++) {
-		uint32_t record;
+		const uint32_t record = (uint32_t)records->keys[id];
 
-		memcpy(&record, records->values[id].data, sizeof(record));
 		texts[id] = BYTES("");
-		if (record != NO_RECORD &&
+		if (is_record(record) &&
 		    !database_read(self->database, record, field->keys, arena, &texts[id], error))
 			return NULL;
 		if (texts[id].size > 0 && !field->is_found)
@@ -191,7 +170,7 @@ static bool
 add_columns(struct locator *self, struct block *block, struct values addresses, struct error *error)
 {
 	struct arena *arena = &block->arena;
-	struct dict records = { 0 };
+	struct intset records = { 0 };
 
 	values_make_distinct(arena, &addresses, block->rows);
 	uint32_t *ids = ARENA_ARRAY(arena, uint32_t, addresses.count);
@@ -209,7 +188,7 @@ add_columns(struct locator *self, struct block *block, struct values addresses, 
 		    (struct values){ .count = records.count, .texts = texts, .codes = codes };
 		good = texts != NULL;
 	}
-	dict_free(&records);
+	intset_free(&records);
 	return good;
 }
 

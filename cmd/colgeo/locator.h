@@ -5,12 +5,13 @@
 #include <stdatomic.h>
 
 #include "block/step.h"
-#include "database.h"
+#include "memo.h"
 #include "query/expr.h"
 
-/* Starts as zeros, but for the database, and lasts until the process ends. */
+/* Starts as zeros, but for the database and the memo, and lasts until the process ends. */
 struct locator {
 	const struct database *database;
+	struct memo *memo;
 	const struct expr *key; /* gives the addresses */
 	struct schema added;
 	struct field *fields; /* one for each added column */

@@ -106,3 +106,12 @@ geo() {
 	sed 's/\xe5Gcountry/\xe5\x3fcountry/' Country.mmdb >damaged.mmdb
 	refuses 1 'damaged.mmdb: is damaged' colgeo damaged.mmdb access.gz
 }
+
+@test "addresses that return in later blocks are found again, also once they are forgotten" {
+	geo
+	awk -v OFS='\t' 'BEGIN { for (row = 0; row < 3000; row++)
+		print "192.0.2." row % 256 ":" row % 7, (row % 256 < 128 ? "SE" : "GB") }' >expected
+	split -l 500 --filter='colcat -z -c 1' expected >blocks.gz
+	colgeo Country.mmdb -j 3 -t blocks.gz | diff expected -
+	colgeo Country.mmdb -j 3 --memory 64K -t blocks.gz | diff expected -
+}
