@@ -6,6 +6,7 @@
 
 #include "base/escape.h"
 #include "query/function.h"
+#include "query/lexer.h"
 #include "stream/lines.h"
 #include "stream/unpack.h"
 
@@ -22,16 +23,6 @@ path_and_query(struct arena *arena, struct bytes url)
 	char *to = mempcpy(arena_reserve(arena, path.size + 1 + query.size), path.data, path.size);
 	*to = '?';
 	return arena_keep(arena, mempcpy(to + 1, query.data, query.size));
-}
-
-static struct bytes
-trim(struct bytes line)
-{
-	while (line.size > 0 && isspace((uint8_t)line.data[0]))
-		line = bytes_after(line, 1);
-	while (line.size > 0 && isspace((uint8_t)line.data[line.size - 1]))
-		line.size--;
-	return line;
 }
 
 static bool
@@ -52,7 +43,7 @@ check_line(struct bytes line, struct error *error)
 	    (line.size > 8 && strncasecmp(line.data, "https://", 8) == 0) ||
 	    fail(error,
 		"'%.*s' is no page: a path starts with /, and a URL with http:// or https://",
-		(int)MIN(line.size, 200), line.data);
+		BYTES_SHOWN(line));
 }
 
 static bool
@@ -61,7 +52,7 @@ add_line(struct pages *pages, struct arena *scratch, struct bytes line, struct e
 	/* On any line, since lists get joined. */
 	if (bytes_starts(line, BYTE_ORDER_MARK))
 		line = bytes_after(line, BYTE_ORDER_MARK.size);
-	line = trim(line);
+	line = without_blanks(line);
 	if (line.size == 0)
 		return true;
 	if (!check_line(line, error))
@@ -78,23 +69,25 @@ bool
 pages_read(struct pages *pages, const char *path, struct error *error)
 {
 	struct line_reader lines = { .reader = reader_open(path, error) };
-	struct buffer line = { 0 };
+	struct buffer run = { 0 };
 	struct arena scratch = { 0 };
 	enum content content;
 	bool good = lines.reader != NULL && reader_unpack(&lines.reader, false, &content, error);
 
 	pages->addresses.copies = &pages->copies;
-	for (uint64_t number = 1; good && !lines.ended; number++) {
-		line.size = 0;
-		arena_clear(&scratch);
-		good = lines_read(&lines, &line, 1, 1, error);
-		if (good && !add_line(pages, &scratch, buffer_bytes(&line), error)) {
-			error_locate(error, "%s: line %" PRIu64, lines.reader->name, number);
-			good = false;
+	for (uint64_t number = 1; good && !lines.ended;) {
+		run.size = 0;
+		good = lines_read(&lines, &run, MIB, UINT32_MAX, error);
+		for (struct bytes rest = buffer_bytes(&run); good && rest.size > 0; number++) {
+			arena_clear(&scratch);
+			good = add_line(pages, &scratch, bytes_cut(&rest, '\n'), error);
+			if (!good)
+				error_locate(
+				    error, "%s: line %" PRIu64, lines.reader->name, number);
 		}
 	}
 	reader_close(lines.reader);
-	buffer_free(&line);
+	buffer_free(&run);
 	arena_free(&scratch);
 	return good;
 }
