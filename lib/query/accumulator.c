@@ -16,6 +16,8 @@ add_count(struct measure *measure, const struct batch *batch, const struct colum
 	uint64_t *counts = states;
 	bool any_skipped = false;
 
+	if (column != NULL && column->values.count == 1 && aggregates_skip(column, 0))
+		return true;
 	batch_count_rows(batch, counts);
 	if (column == NULL)
 		return true;
@@ -86,6 +88,37 @@ sum_all(const int64_t *numbers, size_t count)
 	return total + (high == 0 ? low : 0);
 }
 
+/* Where neighbours share a group, as in buckets of time, each addition would wait for the last. */
+static void
+add_by_runs(const struct batch *batch, const struct values *values, struct decimal *sums)
+{
+	const int64_t *numbers = values->numbers;
+	const uint32_t *codes = values->codes, *groups = batch->groups;
+
+	for (size_t row = 0, rows = batch->block->rows; row < rows;) {
+		const uint32_t group = groups[row];
+		int128 total = 0;
+
+		do
+			total += or_zero(numbers[codes != NULL ? codes[row] : row]);
+		while (++row < rows && groups[row] == group);
+		sums[group].units += total;
+	}
+}
+
+/* By a sample of the rows. */
+static bool
+has_long_runs(const struct batch *batch)
+{
+	enum { SAMPLES = 64 };
+	const size_t step = batch->block->rows / SAMPLES;
+	size_t breaks = 0;
+
+	for (size_t i = 0; step > 1 && i < SAMPLES; i++)
+		breaks += batch->groups[i * step] != batch->groups[i * step + 1];
+	return step > 1 && breaks <= SAMPLES / 16;
+}
+
 /* A block's worth of 64-bit numbers cannot overflow 128 bits. */
 static void
 add_numbers(const struct batch *batch, const struct values *values, struct decimal *sums)
@@ -95,11 +128,15 @@ add_numbers(const struct batch *batch, const struct values *values, struct decim
 	const size_t rows = batch->block->rows;
 	int128 total = 0;
 
-	if (batch->weights != NULL)
+	if (values->count == 1 && or_zero(numbers[0]) == 0)
+		total = 0;
+	else if (batch->weights != NULL)
 		for (size_t row = 0; row < rows; row++)
 			sums[batch_group(batch, row)].units +=
 			    (int128)or_zero(numbers[values_code(values, row)]) *
 			    batch->weights[row];
+	else if (groups != NULL && has_long_runs(batch))
+		add_by_runs(batch, values, sums);
 	else if (groups != NULL)
 		for (size_t row = 0; row < rows; row++)
 			sums[groups[row]].units +=
