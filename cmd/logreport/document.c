@@ -1,6 +1,5 @@
 #include "document.h"
 
-#include <endian.h>
 #include <libdeflate.h>
 
 enum {
@@ -107,7 +106,7 @@ static char *
 inflate_template(void)
 {
 	/* A gzip member ends with the size of what it holds. */
-	const size_t size = le32toh(load_u32(report_template_gzip + report_template_gzip_size - 4));
+	const size_t size = load_u32(report_template_gzip + report_template_gzip_size - 4);
 	struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
 	char *template = memory_zeroed(size + 1, 1);
 

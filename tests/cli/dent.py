@@ -5,8 +5,8 @@ usage: dent.py SEED < LOG
 import random
 import sys
 
-DENTS = [b'', b'', b' ', b'  ', b'\t', b'"', b'\\', b'\\"', b'-', b',', b', ', b' : ', b':', b'[', b']',
-         b'.', b'7', b'x', b'#', b'null', b'\x00', b'\xff', b' "x"', b'/', b'?', b'{', b'}']
+DENTS = [b'', b'', b' ', b'  ', b'\t', b'"', b'\\', b'\\"', b'-', b',', b', ', b' : ', b':', b'[',
+         b']', b'.', b'7', b'x', b'#', b'null', b'\x00', b'\xff', b' "x"', b'/', b'?', b'{', b'}']
 
 
 def dent(chance: random.Random, line: bytes) -> bytes:
