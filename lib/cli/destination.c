@@ -26,6 +26,29 @@ form_of_name(struct bytes name)
 	return bytes_ends(name, BYTES(".json")) ? FORM_JSON : form;
 }
 
+/* Null unless the name promises a kind of file that the program does not write. */
+static const char *
+advise_on_name(struct bytes name, const char *program)
+{
+	static const char for_spreadsheets[] =
+	    "for a spreadsheet, give -H and a name that ends in .csv";
+	static const struct {
+		const char *ending, *writer, *advice;
+	} kinds[] = {
+		{ ".parquet", "colparquet", "for Parquet, give -z and pipe it into colparquet" },
+		{ ".html", "logreport", "logreport writes HTML" },
+		{ ".xlsx", "", for_spreadsheets },
+		{ ".xls", "", for_spreadsheets },
+		{ ".ods", "", for_spreadsheets },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(kinds); i++)
+		if (bytes_ends(name, bytes_of(kinds[i].ending)) &&
+		    strcmp(program, kinds[i].writer) != 0)
+			return kinds[i].advice;
+	return NULL;
+}
+
 static bool
 choose_form(const struct cli *cli, size_t *form, struct error *error)
 {
@@ -48,6 +71,9 @@ choose_form(const struct cli *cli, size_t *form, struct error *error)
 	    (path != NULL || (chosen > 0 && *form != FORM_GZIP)))
 		return fail_misuse(
 		    error, "-d writes gzip files, so it does not go with -o, -t, --csv or --json");
+	const char *advice = chosen == 0 ? advise_on_name(name, cli->program->name) : NULL;
+	if (advice != NULL)
+		return fail_misuse(error, "%s: cannot write that kind of file; %s", path, advice);
 	if (implied == FORM_GZIP &&
 	    (is_log || *form != FORM_GZIP ||
 		(chosen == 0 &&

@@ -1,5 +1,6 @@
 #include "cli/names.h"
 
+#include "query/function.h"
 #include "query/suggest.h"
 
 struct checker {
@@ -25,6 +26,25 @@ cli_want(struct cli *cli, const struct expr *expr)
 		expr_visit_columns(expr, want_column, cli);
 }
 
+/* For the slips that are no misspelling. */
+static void
+add_guess(
+    struct buffer *text, struct wanted_name wanted, const struct schema *schema, bool is_misspelt)
+{
+	const char *parameters = function_parameters(wanted.name);
+	const bool is_in_condition =
+	    wanted.place.whole != NULL && strpbrk(wanted.place.whole, "=~<>") != NULL;
+
+	if (parameters != NULL && schema_find(schema, parameters) != NULL)
+		buffer_printf(text, "\nit is a function, as in '%s(%s)'", wanted.name, parameters);
+	else if (is_in_condition && strcmp(wanted.name, "count") == 0)
+		buffer_printf(text, "\n-w tests the rows; --having tests a count that -a asks for");
+	else if (strpbrk(wanted.name, "/*+") != NULL && !is_in_condition)
+		buffer_printf(text, "\nthere is no arithmetic; pipe the answer into awk");
+	else if (!is_misspelt && is_in_condition && wanted.place.part.data > wanted.place.whole)
+		buffer_printf(text, "\nif it is a value, put it in quotes");
+}
+
 static bool
 refuse(
     struct wanted_name wanted, const struct schema *schema, const char *advice, struct error *error)
@@ -41,11 +61,10 @@ refuse(
 		buffer_printf(&text, "did you mean '%s'? ", nearest);
 	buffer_printf(&text, "%s columns are ", nearest != NULL ? "The" : "the");
 	schema_list(schema, &text);
-	if (advice == NULL && nearest == NULL && wanted.place.whole != NULL &&
-	    wanted.place.part.data > wanted.place.whole &&
-	    strpbrk(wanted.place.whole, "=~<>") != NULL)
-		advice = "if it is a value, put it in quotes";
-	buffer_printf(&text, "%s%s", advice != NULL ? "\n" : "", advice != NULL ? advice : "");
+	if (advice != NULL)
+		buffer_printf(&text, "\n%s", advice);
+	else
+		add_guess(&text, wanted, schema, nearest != NULL);
 	/* A mark under all of the argument would show nothing. */
 	if (wanted.place.whole != NULL && wanted.place.part.size == strlen(wanted.place.whole))
 		wanted.place.whole = NULL;

@@ -165,6 +165,10 @@ input_column_files(
 	struct column_files *self = NEW(struct column_files);
 
 	self->source = (struct source){ .next = next, .free = free_source };
+	if (nours == 0)
+		self->source.advice =
+		    "each file of the directory was taken for a column; if they are "
+		    "raw logs, give them to logsplit or logstore first";
 	self->request = request;
 	self->of_files = (struct request){ .large_blocks = true, .unsplit = true };
 	dict_intern(&self->of_files.names, BYTES(WHOLE_LINE_COLUMN));

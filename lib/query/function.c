@@ -59,6 +59,15 @@ function_find(struct excerpt name, struct error *error)
 	return NULL;
 }
 
+const char *
+function_parameters(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(functions); i++)
+		if (strcmp(name, functions[i].name) == 0)
+			return functions[i].parameters;
+	return NULL;
+}
+
 void
 function_list(struct buffer *calls)
 {

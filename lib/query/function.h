@@ -24,6 +24,8 @@ struct function {
 
 /* Gives null with a misuse error. */
 const struct function *function_find(struct excerpt name, struct error *);
+/* What a sample call of it takes, such as "time, 5m". Null if there is no such function. */
+const char *function_parameters(const char *name);
 /* Appends a sample call of each, on a line of its own. */
 void function_list(struct buffer *);
 /* Checks and reads the arguments, once they have all been adopted. */

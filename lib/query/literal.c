@@ -19,6 +19,7 @@ static const struct unit {
 	{ "m", 60, 0, true },
 	{ "h", 3600, 0, true },
 	{ "d", SECONDS_PER_DAY, 0, true },
+	{ "w", 7 * SECONDS_PER_DAY, 0, true },
 };
 
 /* Null if it is no number. */

@@ -271,6 +271,19 @@ expr_bound(const char *column, const char *value, bool is_least)
 	return expr_adopt(expr_adopt(test, expr_column(column)), bound);
 }
 
+/* A year or a month stands for its first day. */
+static struct bytes
+complete_date(struct arena *arena, struct bytes when)
+{
+	static const char first[] = "0000-01-01";
+
+	if ((when.size != strlen("0000") && when.size != strlen("0000-01")) ||
+	    !is_digit(*when.data))
+		return when;
+	char *date = memcpy(arena_alloc(arena, sizeof(first), 1), first, sizeof(first));
+	return bytes_of(memcpy(date, when.data, when.size));
+}
+
 struct expr *
 expr_parse_time_bound(const char *when, bool until, const struct scope *scope, struct error *error)
 {
@@ -278,7 +291,8 @@ expr_parse_time_bound(const char *when, bool until, const struct scope *scope, s
 	struct expr *bound = expr_new(EXPR_LITERAL, excerpt_of(when));
 	struct expr *test = expr_new(EXPR_COMPARE, bound->place);
 
-	bound->literal = literal_read(&bound->arena, bytes_of(when), LITERAL_BARE, &clock);
+	bound->literal = literal_read(
+	    &bound->arena, complete_date(&bound->arena, bytes_of(when)), LITERAL_BARE, &clock);
 	/* Here -2h is never a number. */
 	bound->literal.spelled = DOMAIN_TIME;
 	bound->literal.fits[DOMAIN_NUMBER] = false;
