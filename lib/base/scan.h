@@ -47,7 +47,7 @@ scan_is_vectorised(void)
 
 /* From the lowest. */
 #define FOR_EACH_BIT(i, set)                                                                       \
-	for (uint64_t i, left = (set); left != 0 && (i = (uint64_t)__builtin_ctzll(left), true);   \
+	for (uint64_t i, left = (set); left != 0 && ((i) = (uint64_t)__builtin_ctzll(left), true); \
 	     left &= left - 1)
 
 /* For at most eight. */

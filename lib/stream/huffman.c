@@ -42,14 +42,13 @@ huffman_estimate(const uint32_t counts[SYMBOLS])
 static uint32_t
 set_lengths(const struct sort_entry *leaves, size_t count, uint32_t floor, struct code *codes)
 {
-	uint32_t weights[2 * SYMBOLS];
-	uint16_t above[2 * SYMBOLS]; /* each one's parent, and later its depth */
+	uint32_t weights[2 * SYMBOLS] = { 0 };
+	uint16_t above[2 * SYMBOLS] = { 0 }; /* each one's parent, and later its depth */
 	size_t leaf = 0, node = count, end = count;
 
 	for (size_t i = 0; i < count; i++)
 		weights[i] = MAX((uint32_t)leaves[i].key, floor);
 	for (; end < 2 * count - 1; end++) {
-		weights[end] = 0;
 		for (int child = 0; child < 2; child++) {
 			const size_t least =
 			    leaf < count && (node == end || weights[leaf] <= weights[node])
@@ -60,8 +59,7 @@ set_lengths(const struct sort_entry *leaves, size_t count, uint32_t floor, struc
 			above[least] = (uint16_t)end;
 		}
 	}
-	above[--end] = 0;
-	while (end-- > 0)
+	for (end--; end-- > 0;)
 		above[end] = (uint16_t)(above[above[end]] + 1);
 	for (size_t i = 0; i < count; i++)
 		codes[leaves[i].index].length = (uint8_t)above[i];

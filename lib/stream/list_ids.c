@@ -10,6 +10,7 @@ enum {
 	GROUP = 8, /* values whose bits for one place make whole bytes */
 	LANE = 16,
 	STRETCH = 2 * LANE, /* values that are taken at a time */
+	AHEAD = 2 * STRETCH, /* by which fetching runs ahead */
 	WIDEST = 255,
 	SAMPLES = 64,
 	/* Decimal digits, as in times and counters, have fewer. */
@@ -245,8 +246,8 @@ fill_planes(
 				    values->texts[code].size == usual.size
 				? values->texts[code].data
 				: usual.data);
-		for (size_t code = first + 2 * STRETCH;
-		     code < MIN(first + 3 * STRETCH, values->count); code++)
+		for (size_t code = first + AHEAD;
+		     code < MIN(first + AHEAD + STRETCH, values->count); code++)
 			__builtin_prefetch(values->texts[code].data);
 		if (!fill(ids, usual.size, places, first / GROUP) && is_sample)
 			return false;
