@@ -104,8 +104,12 @@ plan(struct mirror *self, uint64_t seed)
 		free(facts);
 		free(path);
 	}
-	for (struct shelf *shelf = tree->shelves; shelf < tree->shelves + tree->count; shelf++)
+	for (struct shelf *shelf = tree->shelves; shelf < tree->shelves + tree->count; shelf++) {
 		shelf->is_kept = shelf->wanted_rows != 0 && shelf->stamp.rows == shelf->wanted_rows;
+		if (self->cli->since.scale >= 0)
+			shelf->wanted_skipped_seconds =
+			    (uint64_t)MAX(0, instant_seconds(self->cli->since) - shelf->partition);
+	}
 }
 
 /* Why the run would cost this file rows, or null. One that has expired whole is left alone. */
@@ -126,11 +130,9 @@ cause_of_loss(const struct mirror *self, const struct shelf *shelf)
 		      "tree";
 	if (shelf->wanted_rows == 0)
 		return "the store has nothing for this partition, and a tree follows one store";
-	if (shelf->wanted_count >= shelf->count)
-		return NULL;
-	return self->cli->since.scale >= 0 ? "it has more rows than this run chooses; without "
-					     "--since, too, only what changed is read"
-					   : "it has more rows than this run chooses";
+	if (shelf->wanted_skipped_seconds > shelf->stamp.skipped_seconds)
+		return "--since would cut it, and is not needed: only what has changed is read";
+	return shelf->wanted_count < shelf->count ? "it has more rows than this run chooses" : NULL;
 }
 
 /* Runs the files of these shelves, but for those that are kept, through a spool. */

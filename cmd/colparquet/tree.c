@@ -89,7 +89,8 @@ read_stamp(struct shelf *shelf, const char *path)
 		shelf->count = (uint64_t)footer.file.numbers[FILE_ROWS];
 		shelf->stamp.rows = strtoull(
 		    arena_string(&footer.arena, footer_value(&footer, STAMP_KEY)), &rest, 16);
-		shelf->stamp.table = strtoull(rest, NULL, 16);
+		shelf->stamp.table = strtoull(rest, &rest, 16);
+		shelf->stamp.skipped_seconds = strtoull(rest, NULL, 16);
 	}
 	reader_close(reader);
 	arena_free(&footer.arena);
@@ -223,8 +224,8 @@ end_file(struct tree *tree)
 	if (file == NULL)
 		return;
 	struct shelf *shelf = tree_shelf(tree, tree->writing);
-	char *stamp =
-	    memory_printf("%016" PRIx64 " %016" PRIx64, shelf->wanted_rows, tree->table_hash);
+	char *stamp = memory_printf("%016" PRIx64 " %016" PRIx64 " %" PRIx64, shelf->wanted_rows,
+	    tree->table_hash, shelf->wanted_skipped_seconds);
 	writer_finish(&tree->writer, stamp);
 	free(stamp);
 	/* Else a power cut could leave the stamp without the rows that it vouches for. */

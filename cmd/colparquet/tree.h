@@ -11,6 +11,7 @@
 /* What a file was made from, as hashes. All zeros if that is not known. */
 struct stamp {
 	uint64_t rows, table;
+	uint64_t skipped_seconds; /* no hash: what --since cut from the start of the partition */
 };
 
 struct shelf {
@@ -20,7 +21,7 @@ struct shelf {
 	uint64_t count; /* of its rows, or 0 if it cannot be read */
 	/* The exporter's to set. Deleting removes a file that is not kept or written anew. */
 	bool is_kept;
-	uint64_t wanted_rows, wanted_count;
+	uint64_t wanted_rows, wanted_count, wanted_skipped_seconds;
 	struct outfile *staged; /* whole, and still hidden */
 };
 

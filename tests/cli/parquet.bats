@@ -162,7 +162,7 @@ rewritten() {
 	colparquet -d tree store
 	colparquet -d months --by month store
 	for option in --since={-2d,2024-03-02} --until=2024-03-02T15:00:00 -w'status == 404'; do
-		rewritten refuses 1 'more rows than.*--delete' colparquet -d tree "$option" store | is
+		rewritten refuses 1 '(would cut|more rows).*--delete' colparquet -d tree "$option" store | is
 	done
 	logstore expire --before 2024-03-02 store
 	{ day 3 && day 3; } | logstore add store -
@@ -173,6 +173,15 @@ rewritten() {
 	show tree/*/*/*/* | cut -c1-13 | is time:timestam 2024-03-0{1T12,2T12,2T18,3T12,3T12}
 	colparquet -d tree --delete --since 2025-01-01 store 2>&1 | is
 	inodes | is
+}
+
+@test "a fixed --since lets a partition grow, and a later one does not cut it" {
+	day 1 | logstore add store -
+	colparquet -d tree --since 2024-03-01T06:00:00 store
+	{ day 1 && day 1; } | sed s/T12/T18/ | logstore add store -
+	refuses 1 'would cut' colparquet -d tree --since 2024-03-01T15:00:00 store
+	colparquet -d tree --since 2024-03-01T06:00:00 store
+	show tree/*/*/*/* | cut -f1 | is time:timestamp 2024-03-01T{12,18,18}:00:00Z
 }
 
 @test "other options, or a list that has changed, rewrite the tree" {
