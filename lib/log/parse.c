@@ -340,6 +340,9 @@ parse_claim(struct block *block, struct error *error)
 
 	for (size_t i = claim->ndone; i < claim->npassages; i++)
 		nlines += claim->passages[i].nlines;
+	/* Parsing can use their memory until the rows are written. */
+	buffer_free(&block->spare);
+	buffer_free(&block->output);
 	gather_begin(&parser.gather, block, nlines);
 	claim->parts = ARENA_ARRAY(arena, struct log_part, most_parts);
 	claim->nparts = 0;
