@@ -10,7 +10,7 @@
 #include "query/spelling.h"
 #include "support.h"
 
-enum { MEMORY = 64 << 10 }; /* so little that the larger inputs spill */
+enum { MEMORY = 1 << 20 };
 
 int
 LLVMFuzzerInitialize(const int *argc, char ***argv)
@@ -73,9 +73,10 @@ spell_values(void *sink, struct block *block, struct error *error)
 }
 
 static void
-answer(struct merge *self, struct partials *partials)
+answer(struct merge *self, struct partials *partials, bool spills)
 {
-	const struct group_plan plan = { &self->keys, &self->aggregates, NO_KEY, .memory = MEMORY };
+	const struct group_plan plan = { &self->keys, &self->aggregates, NO_KEY,
+		.memory = spills ? 1 : MEMORY };
 	struct source *input = partials_source(partials);
 	struct grouping *groups = grouping_new(plan, NULL);
 	struct sink sink = { .prepare = spell_values };
@@ -109,7 +110,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (partials != NULL && ask(&self, partials_facts(partials), &error) &&
 	    partials_choose(partials, &self.aggregates, &self.states, &error))
-		answer(&self, partials);
+		answer(&self, partials, size % 4 == 0);
 	if (self.coarsening != NULL)
 		coarsening_free(self.coarsening);
 	if (partials != NULL)
