@@ -112,7 +112,8 @@ take_head(struct partials *self, struct block *block, const struct fact *list, s
 		return refuse_as_changed(self, error);
 	self->file = arena_string(&self->arena, bytes_of(block->origin.file));
 	if (strcmp(list[0].text, PARTIAL_VERSION) != 0)
-		return fail(error, "%s: a partial of version %.20s; this release reads version %s",
+		return fail(error,
+		    "%s: a partial of version %.20s, and this logcol reads version %s; upgrade it",
 		    self->file, list[0].text, PARTIAL_VERSION);
 	facts_free(facts);
 	for (uint32_t row = 1; row < block->rows; row++)
