@@ -75,7 +75,7 @@ first_pass_sifted(struct cli *cli, const struct question *question)
 {
 	const struct aggregates *aggregates = question->groups.aggregates;
 	struct error error;
-	bool is_enough;
+	bool is_enough = false;
 
 	for (size_t i = 0; i < aggregates->count; i++)
 		if (!may_wait(cli, &aggregates->list[i]))

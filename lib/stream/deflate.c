@@ -32,8 +32,10 @@ struct job {
 static void
 flag_runs(const uint8_t *restrict text, uint8_t *restrict flags, uint16_t *restrict distances)
 {
+	const uint8_t *before = text - 1;
+
 	for (size_t i = 0; i < STRETCH; i++) {
-		flags[i] = ((text[i - 1] ^ text[i]) | (text[i] ^ text[i + 1]) |
+		flags[i] = ((before[i] ^ text[i]) | (text[i] ^ text[i + 1]) |
 			       (text[i] ^ text[i + 2])) == 0;
 		distances[i] = 1;
 	}

@@ -1,6 +1,6 @@
 /*
  * Any bytes are refused or read as a stream, and their shapes filled in, with no harm done.
- * With --seed LEVEL, it writes the log on stdin as a stream that has no checksums.
+ * With --seed LEVEL [COLUMN], it writes the log on stdin as a stream that has no checksums.
  */
 #include <bsd/stdlib.h>
 
@@ -8,6 +8,7 @@
 #include "input/input.h"
 #include "output/output.h"
 #include "query/drain.h"
+#include "query/select.h"
 #include "stream/member.h"
 #include "support.h"
 
@@ -17,7 +18,7 @@ LLVMFuzzerInitialize(const int *argc, char ***argv)
 	struct listing paths = { 0 };
 	struct error error;
 
-	if (*argc != 3 || strcmp((*argv)[1], "--seed") != 0)
+	if (*argc < 3 || strcmp((*argv)[1], "--seed") != 0)
 		return 0;
 	struct outfile *out = outfile_open(NULL);
 	const struct log_options options = { .catalog =
@@ -26,8 +27,13 @@ LLVMFuzzerInitialize(const int *argc, char ***argv)
 		.block_lines = BLOCK_ROWS };
 	const int level = (int)strtonum((*argv)[2], 0, LEVEL_MOST, NULL);
 	listing_add(&paths, BYTES("-"));
+	struct source *log = log_source(paths, options);
+	struct term only = { (*argv)[3], *argc > 3 ? expr_column((*argv)[3]) : NULL };
+	const struct terms columns = { .count = 1, .list = &only };
+	if (only.expr != NULL)
+		source_add_step(log, step_project(&columns));
 	output_start_stream(out);
-	if (!drain(log_source(paths, options), output_stream(out, level), &error))
+	if (!drain(log, output_stream(out, level), &error))
 		fatal_error(&error);
 	_Exit(0);
 }

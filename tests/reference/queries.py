@@ -65,9 +65,12 @@ class Query:
         if self.chance(0.15):
             self.program, self.lines = self.about_one_column()
             return
+        if self.chance(0.15):
+            self.program, self.lines = self.first_rows()
+            return
         self.filter()
         self.program, self.lines = random.choice(
-            [self.colgroup] * 4 + [self.colcat, self.first_rows, self.colcount])()
+            [self.colgroup] * 4 + [self.colcat, self.colcount])()
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
@@ -133,6 +136,8 @@ class Query:
 
     def first_rows(self) -> tuple[str, list[Line]]:
         """What the ranges of all blocks can put a bound on."""
+        if self.chance(0.3):
+            self.filter()
         name, descending = self.random.choice(['time', 'bytes', 'balance']), self.chance(0.5)
         self.options += ['-c', 'bytes,url', '-s', '-' * descending + name]
         lines = [[row[name], row['bytes'], row['url']] for row in self.rows]
