@@ -22,15 +22,7 @@ feed(const struct pending *pending, const struct block *block, struct block *vie
 {
 	struct sink *sink = grouping_rows_sink(pending->groups);
 
-	block_empty(view);
-	view->rows = block->rows;
-	view->origin = block->origin;
-	view->selection = block->selection;
-	for (size_t i = 0; i < block->ncolumns; i++) {
-		struct column *column = block_add_column(view, "", TYPE_TEXT);
-
-		*column = *block->columns[i];
-	}
+	block_borrow(view, block);
 	return (pending->where == NULL || expr_filter(pending->where, view, error)) &&
 	    sink->prepare(sink, view, error) != FLOW_FAILED;
 }

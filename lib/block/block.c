@@ -14,18 +14,25 @@ block_new(void)
 	return NEW(struct block);
 }
 
+void
+block_borrow(struct block *view, const struct block *block)
+{
+	block_empty(view);
+	view->rows = block->rows;
+	view->is_condensed = block->is_condensed;
+	view->sequence = block->sequence;
+	view->origin = block->origin;
+	view->selection = block->selection;
+	for (size_t i = 0; i < block->ncolumns; i++)
+		*block_add_column(view, "", TYPE_TEXT) = *block->columns[i];
+}
+
 struct block *
 block_copy(const struct block *block)
 {
 	struct block *copy = block_new();
 
-	*copy = (struct block){ .rows = block->rows,
-		.is_condensed = block->is_condensed,
-		.sequence = block->sequence,
-		.origin = block->origin,
-		.selection = block->selection };
-	for (size_t i = 0; i < block->ncolumns; i++)
-		*block_add_column(copy, "", TYPE_TEXT) = *block->columns[i];
+	block_borrow(copy, block);
 	return copy;
 }
 

@@ -84,6 +84,8 @@ struct block {
 struct block *block_new(void);
 /* Borrows the rows, and may select others. Load in it only what the block will not share. */
 struct block *block_copy(const struct block *);
+/* Makes view such a copy, in the memory that it has. */
+void block_borrow(struct block *view, const struct block *);
 void block_free(struct block *);
 /* Drops the rows and the arena's contents, but not what the source needs to fill it again. */
 void block_empty(struct block *);
