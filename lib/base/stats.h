@@ -11,8 +11,7 @@ struct stats {
 	_Atomic uint64_t lines, rejected, comments; /* of logs; comments include blank lines */
 	/* Of the inputs: read or passed over. */
 	_Atomic uint64_t bytes_passed;
-	/* What bytes_passed will have beyond their sizes: more for rereading, less for shortcuts.
-	 */
+	/* What bytes_passed will have beyond their sizes: rereading adds, shortcuts subtract. */
 	_Atomic int64_t bytes_beyond;
 	/* What bytes_read will come to, where the work has planned its reads; otherwise 0. */
 	_Atomic uint64_t bytes_to_read;

@@ -11,21 +11,25 @@
 #include "base/ticker.h"
 #include "cli/workload.h"
 
-/* A program that does not know its total starts later, so that in a pipe one that does goes first.
- */
-enum { QUIET_MILLISECONDS = 1000, QUIET_MILLISECONDS_IF_OPEN = 1500, REDRAW_MILLISECONDS = 250 };
+/* A program with no total starts later, so that in a pipe one that has a total goes first. */
+enum {
+	QUIET_MILLISECONDS = 1000,
+	QUIET_MILLISECONDS_IF_NO_TOTAL = 1500,
+	REDRAW_MILLISECONDS = 250
+};
 
 struct progress_line {
 	const struct cli *cli;
 	char *const *paths;
 	size_t npaths;
 	const struct schema *schema;
-	bool prints_rows, shares_output; /* as they come; to what may end on the terminal */
+	bool shares_output; /* the output may end on the terminal */
+	bool prints_rows; /* and gets its rows as they come */
 	int64_t started;
 
 	struct lock stopping;
 	struct ticker *ticker; /* while it runs, the rest is its own */
-	uint64_t total_bytes;
+	uint64_t input_bytes;
 	bool is_measured, is_shown;
 };
 
@@ -97,6 +101,26 @@ show(struct bytes line)
 	fprintf(stderr, "\r%.*s\033[K", (int)line.size, line.data);
 }
 
+/* In bytes. The total is 0 if it is not known. */
+struct headway {
+	uint64_t done, total;
+};
+
+static struct headway
+measure(struct progress_line *self)
+{
+	if (!self->is_measured)
+		self->input_bytes =
+		    workload_bytes(self->paths, self->npaths, &self->cli->request, self->schema);
+	self->is_measured = true;
+	const uint64_t passed = stats.bytes_passed, planned = stats.bytes_to_read;
+	const int64_t to_pass = (int64_t)self->input_bytes + stats.bytes_beyond;
+
+	if (planned > 0 || passed == 0)
+		return (struct headway){ stats.bytes_read, planned };
+	return (struct headway){ passed, self->input_bytes > 0 ? (uint64_t)MAX(to_pass, 0) : 0 };
+}
+
 static void
 draw(void *context)
 {
@@ -106,22 +130,12 @@ draw(void *context)
 
 	if (waited < QUIET_MILLISECONDS || !may_draw())
 		return;
-	if (!self->is_measured)
-		self->total_bytes =
-		    workload_bytes(self->paths, self->npaths, &self->cli->request, self->schema);
-	self->is_measured = true;
-	const uint64_t passed = stats.bytes_passed, planned = stats.bytes_to_read;
-	const bool goes_by_reads = planned > 0 || passed == 0;
-	const uint64_t done = goes_by_reads ? stats.bytes_read : passed;
-	const int64_t corrected = (int64_t)self->total_bytes + stats.bytes_beyond;
-	const uint64_t to_pass = self->total_bytes > 0 && corrected > 0 ? (uint64_t)corrected : 0;
-	const uint64_t total = goes_by_reads ? planned : to_pass;
-
-	if (done == 0 || (total == 0 && waited < QUIET_MILLISECONDS_IF_OPEN) ||
+	const struct headway work = measure(self);
+	if (work.done == 0 || (work.total == 0 && waited < QUIET_MILLISECONDS_IF_NO_TOTAL) ||
 	    !lock_terminal(F_WRLCK))
 		return;
 	buffer_printf(&line, "%s: ", self->cli->program->name);
-	describe(&line, (double)done, (double)total,
+	describe(&line, (double)work.done, (double)work.total,
 	    (double)(milliseconds_now() - self->started) / 1000);
 	show(buffer_bytes(&line));
 	self->is_shown = true;
@@ -219,6 +233,8 @@ progress_step(const struct cli *cli)
 
 	if (self == NULL)
 		return (struct step){ 0 };
-	return (struct step){ self->prints_rows ? give_way_to_rows : NULL, self, false,
-		give_way_to_answer, stop };
+	return (struct step){ .run = self->prints_rows ? give_way_to_rows : NULL,
+		.context = self,
+		.finish = give_way_to_answer,
+		.free = stop };
 }

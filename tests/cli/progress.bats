@@ -9,6 +9,12 @@ watch() {
 	WATCHERS+=("$!")
 }
 
+await_watchers() {
+	for watcher in "${WATCHERS[@]}"; do
+		wait "$watcher" || { tail -c 200 ./*.raw | cat -v && false; }
+	done
+}
+
 # What stays on the screen, given that a carriage return starts a line afresh.
 left_of() {
 	sed 's/\r$//; s/.*\r//; s/\x1b\[K//' "$1.raw" | tr -s ' ' | sed 's/^ //'
@@ -24,6 +30,7 @@ megabytes() {
 	local rate='[0-9.]+ .?B/s' hold='{ stall; cat >/dev/null; }'
 	fixture large
 	head -n 9000 large.log >small.log
+	lines last | logsplit >last.gz
 	gzip -1 <large.log >log.gz
 	logsplit --level 1 -d cols large.log
 	logstore add --level 1 store large.log
@@ -35,17 +42,14 @@ megabytes() {
 	watch pipes "B read, $rate, [0-9]+ s so far(.|\n)*so far(.|\n)*so far" \
 	    '{ cat large.log; stall; } | logsplit | colcount --rows -t'
 	watch rows 'colcat: .* so far' \
-	    "{ cat large.gz; stall; echo 192.0.2.1 - - '$T \"GET /last HTTP/1.1\" $TAIL' | logsplit; } |
-		colcat -t -c url -w \"url == '/last'\""
+	    "{ cat large.gz; stall; cat last.gz; } | colcat -t -c url -w \"url == '/last'\""
 	watch add 'logstore: .* so far' '{ cat small.log; stall; } | logstore add fed'
 	watch narrow 'colcount: ' 'stty cols 20; { cat large.gz; stall; } | colcount --rows -t'
 	# These last as long as one that began before them takes to show its line three times.
 	local slow='{ cat large.gz; until [ -s pipes.raw ]; do sleep 0.1; done; } | colcount --rows -t'
 	watch pager 270000 "stty -icanon; $slow"
 	watch background 270000 "set -m; $slow & wait"
-	for watcher in "${WATCHERS[@]}"; do
-		wait "$watcher" || { tail -c 200 ./*.raw | cat -v && false; }
-	done
+	await_watchers
 
 	for name in gzip store directory add; do
 		left_of $name | tr -d '\n' | is
@@ -55,4 +59,22 @@ megabytes() {
 	left_of rows | is /last
 	grep -aoE '(logsplit|colcount): ' pipes.raw | head -n 3 | sort -u | wc -l | is 1
 	grep -aoE $'colcount[^\e]*' narrow.raw | awk '{ print length }' | sort -u | is 19
+}
+
+# Small enough for the sanitizers, whose findings end a script with a failure.
+@test "the thread that draws runs beside the workers, and stops for rows, answers and the end" {
+	fixture sample
+	logstore add store access.log
+	lines last | logsplit >last.gz
+	local slow='{ cat access.gz; stall; cat days.gz; }'
+
+	watch rows 'colcat: .* so far' \
+	    "{ cat days.gz; stall; cat last.gz; } | colcat -j 3 -t -c url -w \"url == '/last'\""
+	watch answer 'colcount: .* so far' "$slow | colcount -j 3 --rows -t cols store -"
+	watch report 'logreport: .* so far' "$slow | logreport -j 3 -o report.html cols store -"
+	watch add 'logstore: .* so far' '{ cat access.log; stall; } | logstore add -j 3 fed'
+	await_watchers
+	left_of rows | is /last
+	left_of answer | is 8000
+	{ left_of report && left_of add; } | tr -d '\n' | is
 }
