@@ -163,9 +163,9 @@ function rankedPanel(ranking, rows) {
 /**
  * Leaves out those whose column has no values.
  * @param {Findings} findings
- * @param {Row} total
+ * @param {Row} whole The total of all rows.
  */
-function rankedPanels(findings, total) {
+function rankedPanels(findings, whole) {
 	/** @type {Record<string, string>} */
 	const colours = {
 		1: "blue",
@@ -179,7 +179,6 @@ function rankedPanels(findings, total) {
 		bot: "amber",
 		other: "green",
 	};
-	const whole = total;
 	/** @type {Ranking[]} */
 	const rankings = [
 		{ id: "paths", title: "Top paths", heading: "Path", whole, colour: () => "blue" },
@@ -217,7 +216,7 @@ function rankedPanels(findings, total) {
 			id: "failures",
 			title: "URLs behind the 5xx",
 			heading: "URL",
-			whole: { hits: total.server_errors },
+			whole: { hits: whole.server_errors },
 			colour: () => "red",
 			none: "No request got a 5xx.",
 		},
@@ -225,7 +224,7 @@ function rankedPanels(findings, total) {
 			id: "not_found",
 			title: "Paths not found (404)",
 			heading: "Path",
-			whole: { hits: total.not_found },
+			whole: { hits: whole.not_found },
 			colour: () => "amber",
 			none: "No request got a 404.",
 		},
