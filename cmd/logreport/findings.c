@@ -68,12 +68,6 @@ look_for_column(void *context, const char *name, struct excerpt place)
 }
 
 static void
-request_column(void *request, const char *name, struct excerpt place)
-{
-	dict_intern(&((struct request *)request)->names, bytes_of(name));
-}
-
-static void
 open_input(struct cli *cli, const struct terms *facts, const struct pages *pages)
 {
 	struct looking looking = { .cli = cli };
@@ -88,10 +82,8 @@ open_input(struct cli *cli, const struct terms *facts, const struct pages *pages
 		cli_add_key(cli, needed, needed);
 		cli_want(cli, cli->keys.list[0].expr);
 	}
+	cli->optional = facts;
 	cli_prepare_input(cli);
-	/* The others are read where they are there, and nothing checks that they are. */
-	for (size_t i = 0; i < facts->count; i++)
-		expr_visit_columns(facts->list[i].expr, request_column, &cli->request);
 	source_add_step(cli->input, step_project(facts));
 	if (pages != NULL)
 		source_add_step(cli->input, pages_step(pages));

@@ -34,6 +34,7 @@ struct cli {
 	struct request request;
 	size_t nwanted;
 	struct wanted_name *wanted;
+	const struct terms *optional; /* or null: their columns are read, but may be absent */
 	struct terms keys;
 	struct aggregates aggregates;
 	struct aggregates deciding; /* those of a first pass */
@@ -111,7 +112,10 @@ MUST_USE int cli_write_answer(struct cli *, struct cli_answer);
 void cli_want(struct cli *, const struct expr *);
 /* Lets inputs pass over what their summaries show to fail the filter. */
 void cli_request_matches(struct cli *);
-/* Surveys the input for what is wanted, and adds the steps that check, filter and show progress. */
+/*
+ * Surveys the input for what is wanted, and adds the steps that check, filter and show progress.
+ * From then on another thread reads the request and the schema, so neither may change.
+ */
 void cli_prepare_input(struct cli *);
 /* The same, for grouping by cli->keys. */
 void cli_prepare_groups(struct cli *, const struct aggregates *);

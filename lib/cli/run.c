@@ -44,6 +44,12 @@ cli_request_matches(struct cli *cli)
 	cli->request.test = cli->filter;
 }
 
+static void
+request_column(void *request, const char *name, struct excerpt place)
+{
+	dict_intern(&((struct request *)request)->names, bytes_of(name));
+}
+
 void
 cli_prepare_input(struct cli *cli)
 {
@@ -60,6 +66,8 @@ cli_prepare_input(struct cli *cli)
 	if (!source_has_all(input, &cli->request))
 		cli_insist(source_survey(input, SURVEY_FAR, &error), &error);
 	source_add_step(input, names_check_step(cli));
+	for (size_t i = 0; cli->optional != NULL && i < cli->optional->count; i++)
+		expr_visit_columns(cli->optional->list[i].expr, request_column, &cli->request);
 	source_add_step(input, step_skip(cli->filter));
 	/* Before the filter if it too needs only that column; else for blocks that pass it whole.
 	 */
