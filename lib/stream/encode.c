@@ -40,12 +40,16 @@ add_piece(struct packer *packer, struct bytes content, int level)
 static struct part
 add_codes_piece(struct packer *packer, struct bytes content, int level)
 {
-	const struct part part = add_piece(packer, content, level);
+	enum { TRIAL_BYTES = 4096 };
 
-	if (level != LEVEL_QUICK || part.member_size <= content.size - content.size / 8)
-		return part;
-	packer->out->size -= part.member_size;
-	return add_piece(packer, content, 0);
+	if (level == LEVEL_QUICK && content.size >= 4 * TRIAL_BYTES) {
+		const struct part trial = add_piece(
+		    packer, (struct bytes){ content.data + content.size / 2, TRIAL_BYTES }, level);
+
+		packer->out->size -= trial.member_size;
+		level = trial.member_size > TRIAL_BYTES - TRIAL_BYTES / 12 ? 0 : level;
+	}
+	return add_piece(packer, content, level);
 }
 
 /* Makes a part of what is in content. */
@@ -94,7 +98,7 @@ list_level(const struct layout *layout, int level)
 {
 	if (layout->list_encoding == LIST_IDS && list_id_kind(&layout->values) == IDS_RANDOM)
 		return 0;
-	/* Addresses share three bytes, which is too few for the quick way. */
+	/* Addresses share three bytes, which is too few for the quickest level. */
 	if (layout->list_encoding == LIST_ADDRESSES && level > LEVEL_QUICK)
 		return MAX(part_level(level), LEVEL_QUICK + 1);
 	return part_level(level);

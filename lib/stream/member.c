@@ -4,7 +4,6 @@
 #include <libdeflate.h>
 
 #include "base/wire.h"
-#include "stream/deflate.h"
 
 /* gzip's ten bytes with only FEXTRA set; then XLEN, the subfield's name and its length. */
 static const char gzip_header[] = "\x1f\x8b\x08\x04\0\0\0\0\0\xff";
@@ -39,10 +38,6 @@ add_deflated(struct buffer *out, struct bytes content, struct deflater *deflater
 {
 	if (content.size == 0) {
 		buffer_add(out, BYTES("\x03\0"));
-		return;
-	}
-	if (level == LEVEL_QUICK) {
-		deflate_quickly(out, content);
 		return;
 	}
 	struct libdeflate_compressor **compressor = &deflater->by_level[level];

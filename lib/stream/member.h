@@ -9,7 +9,7 @@ enum {
 	STREAM_VERSION = 1,
 	MEMBER_MAGIC_BYTES = 14, /* enough to tell one of ours */
 	MEMBER_MOST_CONTENT = 1 << 30,
-	LEVEL_QUICK = 1, /* see stream/deflate.h; the others are libdeflate's */
+	LEVEL_QUICK = 1,
 	LEVEL_FOR_PIPES = LEVEL_QUICK,
 	LEVEL_FOR_FILES = 6,
 	LEVEL_MOST = 12,
