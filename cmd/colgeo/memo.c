@@ -103,8 +103,9 @@ memo_find(struct memo *self, struct arena *arena, const struct bytes *texts, uin
     uint64_t *records, struct error *error)
 {
 	uint32_t *ids = ARENA_ARRAY(arena, uint32_t, count);
-	struct finding job = { self, texts, ids, records, true, error };
+	struct finding job = { self, texts, ids, .is_good = true, .error = error };
 
+	job.records = records;
 	gate_enter(&self->gate);
 	shards_intern(&self->texts, arena, texts, count, ids, find_in_shard, &job);
 	gate_leave(&self->gate);
