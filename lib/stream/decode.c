@@ -67,8 +67,10 @@ read_extract(const struct stored_block *stored, struct block *block, struct stor
 	struct block described = { .arena = block->arena };
 	const bool known = read_columns(*inner, &described, &wire, error);
 	block->arena = described.arena;
-	if (!known)
-		return stored_locate(*inner, 0, error);
+	if (!known) {
+		stored_locate(*inner, 0, error);
+		return false;
+	}
 	*rows = ARENA_ARRAY(&block->arena, uint32_t, described.rows);
 	for (uint32_t i = 0; i < described.rows && !wire.bad; next = (*rows)[i++] + 1) {
 		(*rows)[i] = next + wire_count(&wire, stored->rows - next);
