@@ -19,10 +19,14 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wvla -Wwrite-strings -Wno-unused-parameter
 LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -DLOGCOL_VERSION='"$(VERSION)"'
 # Nothing unwinds at run time, and -g keeps the frames for debuggers.
-SMALL = -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -pthread $(SMALL) $(CPPFLAGS) $(CFLAGS) $(SELDOM_RUN)
+SMALL = -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables -fno-plt \
+	-falign-jumps=1 -falign-functions=1
+# From glibc 2.36 on, relocations can be packed.
+PACKED := $(shell grep -qs GLIBC_ABI_DT_RELR "$$($(CC) -print-file-name=libc.so.6)" && \
+	echo -Wl,-z,pack-relative-relocs)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -pthread $(SMALL) $(CPPFLAGS) $(CFLAGS) $(FOR_SIZE)
 # A program keeps only the code and the libraries that it calls.
-LINK = $(CC) $(CFLAGS) -pthread -Wl,--gc-sections -Wl,--as-needed $(LDFLAGS)
+LINK = $(CC) $(CFLAGS) -pthread -Wl,--gc-sections -Wl,--as-needed $(PACKED) $(LDFLAGS)
 LDLIBS = -ldeflate -lisal -lz -lzstd -lpcre2-8 -lbsd -lm
 
 # Debian's packages, each with a header or a program that shows it to be there.
@@ -82,18 +86,17 @@ $(BUILD)/obj/%.o: %.c Makefile | needs
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
-# Code that runs once for a file or a block, and not for each row or value, is built for size.
-SELDOM = cli/* store/* base/cgroup base/error base/listing base/outfile base/tempfile base/threads \
-	block/block block/schema block/verify input/column_files input/file input/folder input/manifest input/paste input/sequence \
-	input/snapshot input/source input/streams input/text log/builtin log/catalog log/files \
-	log/format log/json_layout log/naming log/recogni* log/split log/template* log/vocabulary output/packer \
-	output/replacement output/splitter output/terminal query/coarsening query/drain query/facts query/partial* \
-	query/receipts query/spelling query/expr query/function query/lexer query/literal query/parser* query/prune \
-	query/question query/select query/suggest query/term stream/coldir stream/directory \
-	stream/gunzip stream/member stream/reader stream/stream stream/unpack stream/unzstd
-$(call objects,cmd/*.c $(SELDOM:%=lib/%.c)): SELDOM_RUN = -Os
-$(call objects,$(filter-out %/chunk.c %/pages.c,$(wildcard cmd/colparquet/*.c))): SELDOM_RUN = -Os
-$(call objects,lib/store/scatter.c lib/store/piece.c lib/store/trace.c): SELDOM_RUN =
+# Code that runs for each row or value is built for speed, and all the rest for size.
+HOT = base/arena base/decimal base/dict base/escape base/hash base/instant base/intset base/scan \
+	base/sort block/column block/numbers block/rebuild block/weave input/text_block log/combine \
+	log/cut log/gather log/interpret log/lexicon log/match log/notation_* log/parse log/spell \
+	log/stencil log/stencil_pattern output/cell output/printer query/accumulator query/batch \
+	query/compare query/flags query/function_* query/group query/holistic \
+	query/records query/runs query/shards query/sieve query/slab query/sortkey \
+	query/tally store/piece store/scatter store/trace stream/codes_* stream/fields stream/list_* \
+	stream/plan stream/sparse stream/tokens
+$(call objects,lib/*/*.c cmd/*.c cmd/*/*.c): FOR_SIZE = -Os
+$(call objects,$(HOT:%=lib/%.c) cmd/colparquet/chunk.c cmd/colparquet/pages.c): FOR_SIZE =
 
 $(LIBRARY): $(call objects,lib/*/*.c)
 	@rm -f $@
@@ -185,7 +188,7 @@ interop: all $(LOGGEN)
 	$(ENVIRONMENT) tests/tools/interop $(ONLY)
 
 fuzz:
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang SELDOM_RUN= SMALL= CPPFLAGS=-D__SANITIZE_ADDRESS__ \
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang FOR_SIZE= SMALL= CPPFLAGS=-D__SANITIZE_ADDRESS__ \
 	    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all' \
 	    $(FUZZERS:%=$(BUILD)/fuzz/fuzzers/%)
 	tests/fuzz/run $(BUILD)/fuzz $(SECONDS) $(FUZZERS)
