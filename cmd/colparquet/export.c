@@ -28,7 +28,9 @@ run(struct export *self, bool (*commit)(struct sink *, struct error *))
 	self->spool.sink.commit = commit;
 	self->spool.zone = cli->scope.zone;
 	export_request_columns(cli);
-	cli_open(cli);
+	const char *advice = cli_open(cli)->advice;
+	if (advice != NULL && strcmp(advice, RAW_LOG_ADVICE) == 0 && cli->columns.count == 0)
+		fatal_misuse("%s; to export it as text, choose its fields with -c", advice);
 	cli_prepare_input(cli);
 	source_add_step(cli->input, cli_choose_columns(cli));
 	if (cli_finish(cli, cli->input, spool_start(&self->spool)) != 0)

@@ -89,7 +89,7 @@ function showCards(total, buckets) {
 	const median = { ...p50, name: "Median latency", colour: "amber" };
 	const classes = `${asBrief(total.client_errors)} 4xx · ${asBrief(total.server_errors)} 5xx`;
 	const cards = [
-		card(hits, asFigure, days >= 1 ? `${asBrief(total.hits / days)} a day` : "requests"),
+		card(hits, asFigure, days >= 1 ? `${asBrief(total.hits / days)} a day` : "in all"),
 		total.visitors > 0 && card(visitors, asFigure, "distinct addresses"),
 		hasStatus(total) &&
 			card(successes, asFigure, `${asPercent(total.successes / total.hits)} of hits`),

@@ -30,7 +30,7 @@ take_chunk(struct arena *arena, size_t size)
 		*best = chunk->next;
 		return chunk;
 	}
-	size += MIN(SMALLEST_CHUNK + arena->held / 2 + size / 8, LARGEST_SHARED_CHUNK);
+	size += MIN(SMALLEST_CHUNK + arena->held / 4 + size / 8, LARGEST_SHARED_CHUNK);
 	chunk = memory_resize(NULL, 1, sizeof(*chunk) + size + MEMORY_SLACK);
 	chunk->size = size;
 	return chunk;

@@ -46,9 +46,11 @@ scan_is_vectorised(void)
 }
 
 /* From the lowest. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares i. */
 #define FOR_EACH_BIT(i, set)                                                                       \
 	for (uint64_t i, left = (set); left != 0 && ((i) = (uint64_t)__builtin_ctzll(left), true); \
 	     left &= left - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* For at most eight. */
 static inline uint64_t

@@ -10,6 +10,7 @@
 /* The text that one block is cut from, when the block is to be stored. */
 enum { LARGE_BLOCK_BYTES = 48 << 20 };
 
+#define RAW_LOG_ADVICE "this looks like a raw log: pipe it through logsplit first"
 #define INPUT_CHANGED "the input changed while it was being read; try again"
 
 /* What is wanted of the inputs. It outlasts them, and may grow until the first block is taken. */

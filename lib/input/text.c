@@ -20,7 +20,7 @@ advise(struct bytes line)
 	if (memmem(line.data, line.size, " HTTP/", 6) != NULL ||
 	    memmem(line.data, line.size, "] \"", 3) != NULL || bytes_starts(line, BYTES("{")) ||
 	    bytes_starts(line, BYTES("#")))
-		return "this looks like a raw log: pipe it through logsplit first";
+		return RAW_LOG_ADVICE;
 	return "this is text: if another col program wrote it, give that one -z; if its first line "
 	       "names the columns, give --header-in; if no tabs divide them, give -F";
 }

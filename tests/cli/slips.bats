@@ -35,3 +35,12 @@ load helpers
 	lines 1 | gzip >logs/access.log.gz
 	refuses 2 'logsplit' colcount -k status logs
 }
+
+@test "a raw log is not exported as one column of text" {
+	needs_program colparquet
+	lines 3 >access.log
+	refuses 2 'raw log: pipe it through logsplit' colparquet -o out.parquet access.log
+	[ ! -e out.parquet ]
+	colparquet -c line=1 access.log >out.parquet
+	colparquet --read out.parquet | wc -l | is 3
+}
