@@ -38,7 +38,7 @@ load helpers
 
 @test "a raw log is not exported as one column of text" {
 	needs_program colparquet
-	lines 3 >access.log
+	lines 1 2 3 >access.log
 	refuses 2 'raw log: pipe it through logsplit' colparquet -o out.parquet access.log
 	[ ! -e out.parquet ]
 	colparquet -c line=1 access.log >out.parquet
