@@ -213,7 +213,7 @@ bool
 expr_filter(const struct expr *expr, struct block *block, struct error *error)
 {
 	const struct view view = view_all(block, error);
-	struct flags flags;
+	struct flags flags = { 0 };
 
 	if (!expr_check_types(expr, block, error) || !test(expr, &view, &flags))
 		return false;

@@ -18,6 +18,8 @@ TAIL='200 5 "-" "t/1"'
 export LC_ALL=C PYTHONDONTWRITEBYTECODE=1
 # A sanitizer's finding must not pass for a refusal.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 TSAN_OPTIONS=exitcode=99:atexit_sleep_ms=0
+# A fatal error exits without joining the threads.
+TSAN_OPTIONS+=:report_thread_leaks=0
 
 setup() {
 	set -o pipefail
