@@ -90,7 +90,7 @@ run_to_scratch(struct scratch *scratch, struct bytes records)
 struct run
 runs_to_one(struct runs *runs)
 {
-	struct merger *merger = merger_new(NULL, runs, 0);
+	struct merger *merger = merger_new(&SCRATCH_UNUSED, runs, 0);
 	struct buffer all = { .capacity = (size_t)2 * VARINT_MOST_BYTES };
 
 	for (size_t i = 0; i < runs->count; i++)

@@ -36,8 +36,11 @@ struct stored_codes {
 
 /* Sets the codes, given the count. False if the bytes are damaged. */
 MUST_USE bool codes_decode(struct arena *, struct stored_codes *, struct values *);
-/* The lengths of count runs, each but the first of which starts at a mark. Null if damaged. */
-const int64_t *codes_count_runs(struct arena *, struct bytes marks, uint32_t rows, uint32_t count);
+/*
+ * The lengths of count runs, each but the first of which starts at a mark of the piece.
+ * Null if it is damaged.
+ */
+const int64_t *codes_count_runs(struct arena *, struct bytes piece, uint32_t rows, uint32_t count);
 /* In how many of the first rows the first guess fails. Without a parent, it is the row before. */
 uint32_t codes_count_misses(const struct values *, const struct values *parent, uint32_t rows);
 

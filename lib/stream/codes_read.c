@@ -63,9 +63,10 @@ resolve_by_eights(struct resolving *job)
 static bool
 resolve(uint32_t *tokens, size_t count, bool is_guessed, uint32_t nvalues)
 {
-	struct resolving job = { tokens, 0, count, is_guessed ? TOKEN_FIRST_CODE : 1, is_guessed,
+	struct resolving job = { NULL, 0, count, is_guessed ? TOKEN_FIRST_CODE : 1, is_guessed,
 		false };
 
+	job.tokens = tokens;
 #ifdef WITH_AVX2
 	if (scan_is_vectorised())
 		resolve_by_eights(&job);

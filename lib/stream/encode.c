@@ -42,7 +42,7 @@ add_codes_piece(struct packer *packer, struct bytes content, int level)
 {
 	enum { TRIAL_BYTES = 4096 };
 
-	if (level == LEVEL_QUICK && content.size >= 4 * TRIAL_BYTES) {
+	if (level == LEVEL_QUICK && content.size / 4 >= TRIAL_BYTES) {
 		const struct part trial = add_piece(
 		    packer, (struct bytes){ content.data + content.size / 2, TRIAL_BYTES }, level);
 

@@ -44,6 +44,22 @@ round_trip(struct catalog *catalog, struct bytes log)
 	buffer_free(&lines);
 }
 
+/* A stencil is learned only from a run of like lines, which a short input lacks. */
+static void
+round_trip_after_a_run(struct catalog *catalog, struct bytes log)
+{
+	enum { RUN = 70, LONGEST_LINE = 1000 };
+	struct bytes rest = log;
+	const struct bytes first = bytes_cut(&rest, '\n');
+	struct buffer longer = { 0 };
+
+	for (size_t i = 0; i < RUN && first.size <= LONGEST_LINE; i++)
+		buffer_add_line(&longer, first);
+	buffer_add(&longer, log);
+	round_trip(catalog, buffer_bytes(&longer));
+	buffer_free(&longer);
+}
+
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -60,7 +76,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	    ? new_catalog(format, 0)
 	    : lasting;
 	if (catalog != NULL)
-		round_trip(catalog, log);
+		(log.size % 3 == 1 ? round_trip_after_a_run : round_trip)(catalog, log);
 	if (catalog != NULL && catalog != lasting)
 		catalog_free(catalog);
 	free(format);
