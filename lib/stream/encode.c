@@ -36,7 +36,10 @@ add_piece(struct packer *packer, struct bytes content, int level)
 	return part;
 }
 
-/* Most questions read codes, and inflating takes as long for a byte that it did not shrink. */
+/*
+ * Most questions read codes, and inflating takes as long for a byte that it did not shrink. So they
+ * are stored as they are if a sample hardly shrinks.
+ */
 static struct part
 add_codes_piece(struct packer *packer, struct bytes content, int level)
 {
@@ -86,22 +89,28 @@ add_asides(struct buffer *out, const struct block *block)
 	}
 }
 
-/* The encodings have found most of what a slower search for matches would. */
+/*
+ * The encodings have found most of what a slower search for matches would. In a pipe, deflating
+ * them at all costs both ends more than the bytes that it saves.
+ */
 static int
 part_level(int level)
 {
-	return level <= LEVEL_FOR_FILES ? MIN(level, LEVEL_QUICK) : level;
+	return level <= LEVEL_FOR_PIPES ? 0 : level <= LEVEL_FOR_FILES ? LEVEL_QUICK : level;
 }
 
 static int
-list_level(const struct layout *layout, int level)
+list_level(const struct layout *layout, size_t size, int level)
 {
+	enum { LONG_LIST_BYTES = 64 << 10 };
+
 	if (layout->list_encoding == LIST_IDS && list_id_kind(&layout->values) == IDS_RANDOM)
 		return 0;
+	if (level <= LEVEL_FOR_PIPES)
+		return layout->list_encoding == LIST_LINES && size >= LONG_LIST_BYTES ? level : 0;
 	/* Addresses share three bytes, which is too few for the quickest level. */
-	if (layout->list_encoding == LIST_ADDRESSES && level > LEVEL_QUICK)
-		return MAX(part_level(level), LEVEL_QUICK + 1);
-	return part_level(level);
+	return MAX(
+	    part_level(level), layout->list_encoding == LIST_ADDRESSES ? LEVEL_QUICK + 1 : 0);
 }
 
 static void
@@ -118,7 +127,7 @@ add_columns(struct packer *packer, struct layout *layouts, int level, struct buf
 		struct bytes pieces[CODES_PIECES];
 
 		codec->encode(packer->content, &block->arena, &layout->values);
-		layout->list = add_part(packer, list_level(layout, level));
+		layout->list = add_part(packer, list_level(layout, packer->content->size, level));
 		codes_encode(packer->content, layout->codes_encoding, &layout->values,
 		    predicted ? &layouts[layout->parent].values : NULL, block->rows, pieces);
 		for (size_t piece = 0; piece < CODES_PIECES; piece++)
