@@ -13,15 +13,15 @@ slot_count(const struct dict *dict)
 
 /* A collision is a mispredicted branch, which costs a small table more than room does. */
 static size_t
-capacity_of(size_t nslots)
+capacity_of(const struct dict *dict, size_t nslots)
 {
-	return nslots / (nslots <= SPARSE_SLOTS ? 4 : 2);
+	return nslots / (nslots << dict->sharing_bits <= SPARSE_SLOTS ? 4 : 2);
 }
 
 static size_t
 capacity(const struct dict *dict)
 {
-	return capacity_of(slot_count(dict));
+	return capacity_of(dict, slot_count(dict));
 }
 
 void
@@ -32,7 +32,7 @@ dict_reserve(struct dict *dict, size_t count)
 
 	if (count <= capacity(dict))
 		return;
-	while (capacity_of(size) < count)
+	while (capacity_of(dict, size) < count)
 		size *= 2;
 	if (size - 1 > UINT32_MAX)
 		fatal("more than %u distinct values in one table", dict->count);
@@ -158,5 +158,5 @@ dict_free(struct dict *dict)
 {
 	free(dict->slots);
 	free(dict->values);
-	*dict = (struct dict){ .copies = dict->copies };
+	*dict = (struct dict){ .copies = dict->copies, .sharing_bits = dict->sharing_bits };
 }

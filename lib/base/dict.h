@@ -6,13 +6,14 @@
 
 #define DICT_ABSENT UINT32_MAX
 
-/* Starts as all zeros, but for the arena. */
+/* Starts as all zeros, but for the arena and sharing_bits. */
 struct dict {
 	struct arena *copies; /* where new values are copied; if null, they are borrowed */
 	struct bytes *values; /* by id */
 	uint32_t count;
 	uint32_t mask;
 	uint32_t usual; /* 1 + the id that filled most of the last batch, or 0 */
+	uint8_t sharing_bits; /* it is one of 2 to this power that are used as one table */
 	uint64_t *slots;
 };
 

@@ -17,7 +17,8 @@ void
 shards_init(struct shards *shards)
 {
 	for (struct shard *shard = shards->list; shard < shards->list + SHARDS; shard++)
-		*shard = (struct shard){ .lock = LOCK_FREE, .dict.copies = &shard->copies };
+		*shard = (struct shard){ .lock = LOCK_FREE,
+			.dict = { .copies = &shard->copies, .sharing_bits = SHARD_BITS } };
 }
 
 void
