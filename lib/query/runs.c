@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/tempfile.h"
 #include "base/wire.h"
 
@@ -10,7 +11,7 @@ enum { LEAST_BUFFER = 4 << 10, MOST_BUFFER = 256 << 10 };
 
 struct cursor {
 	struct record record;
-	uint64_t prefix; /* of the key, to spare most comparisons a call */
+	uint128 prefix; /* of the key, to spare most comparisons a call */
 	struct bytes rest;
 	struct buffer buffer;
 	uint64_t offset, unread; /* in the scratch file */
@@ -158,6 +159,16 @@ refill(const struct merger *merger, struct cursor *cursor)
 	cursor->rest = buffer_bytes(buffer);
 }
 
+/* One word would do for few keys: a count at the start of one takes six bytes. */
+static inline uint128
+prefix_of(struct bytes key)
+{
+	const uint128 prefix = (uint128)__builtin_bswap64(load_u64(key.data)) << 64 |
+	    __builtin_bswap64(load_u64(key.data + 8));
+
+	return key.size >= sizeof(prefix) ? prefix : prefix & ~(~(uint128)0 >> 8 * key.size);
+}
+
 static bool
 advance_cursor(const struct merger *merger, struct cursor *cursor)
 {
@@ -167,10 +178,7 @@ advance_cursor(const struct merger *merger, struct cursor *cursor)
 
 		cursor->record = (struct record){ key, wire_string(&wire) };
 		if (!wire.bad) {
-			const uint64_t prefix = __builtin_bswap64(load_u64(key.data));
-
-			cursor->prefix =
-			    key.size >= 8 ? prefix : prefix & ~(UINT64_MAX >> 8 * key.size);
+			cursor->prefix = prefix_of(key);
 			cursor->rest = wire.rest;
 			return true;
 		}
