@@ -106,6 +106,28 @@ follow_recent(uint32_t *codes, size_t count)
 		codes[i] = follow_guess(&recent, codes[i]);
 }
 
+/*
+ * Where every code is a change, the earlier one is that of two places back, so odd and even places
+ * do not wait for each other. False if one is no change. Spoils one code more.
+ */
+static bool
+follow_changes(uint32_t *codes, size_t count)
+{
+	uint32_t two_back[2] = { 0, 0 }, is_repeat[2] = { 0, 0 };
+
+	codes[count] = 0;
+	for (size_t i = 0; i < count; i += 2) {
+		for (size_t lane = 0; lane < 2; lane++) {
+			const uint32_t resolved = codes[i + lane];
+
+			is_repeat[lane] |= resolved == RESOLVED_LATEST ? UINT32_MAX : 0;
+			codes[i + lane] = two_back[lane] =
+			    resolved == RESOLVED_EARLIER ? two_back[lane] : resolved;
+		}
+	}
+	return (is_repeat[0] | is_repeat[1]) == 0;
+}
+
 /* Rows that are not marked change no guess, so they can be passed over if they are not wanted. */
 static void
 follow_parent(const struct stored_codes *stored, const uint8_t *marks, uint32_t *codes)
@@ -186,14 +208,14 @@ decode_marked(const struct stored_codes *stored, uint32_t nvalues, uint32_t *cod
 	const uint32_t usual = marks[-1];
 	uint32_t *room = memory_resize(NULL, 1 + count + SPARSE_SPARE_ITEMS, sizeof(*room));
 	uint32_t *kept = room + 1;
-	const bool good = tokens_read_narrow(pieces[CODES_LEADS], pieces[CODES_FURTHER], kept) &&
+	bool good = tokens_read_narrow(pieces[CODES_LEADS], pieces[CODES_FURTHER], kept) &&
 	    resolve(kept, count, is_guessed, nvalues) &&
 	    (is_guessed ? usual == TOKEN_LATEST && !sparse_has(marks, 0)
 			: is_new_in_time(usual - 1, kept, marks, rows));
 
 	kept[-1] = 0;
 	if (good && stored->encoding == CODES_RECENT) {
-		follow_recent(kept, count);
+		good = follow_changes(kept, count);
 		sparse_repeat(kept, marks, rows, codes);
 	} else if (good) {
 		sparse_expand(kept, marks, rows, is_guessed ? RESOLVED_LATEST : usual - 1, codes);

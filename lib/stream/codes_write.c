@@ -77,7 +77,7 @@ make_guessed(const uint32_t *codes, const struct values *parent, const uint8_t *
 static bool
 is_worth_marking(size_t nusual, size_t rows)
 {
-	return rows >= 64 && nusual > rows * 3 / 10;
+	return rows >= 64 && nusual > rows / 5;
 }
 
 /* The token that is worth leaving out, going by a sample; TOKEN_NEW if none is. */

@@ -36,21 +36,32 @@ add_piece(struct packer *packer, struct bytes content, int level)
 	return part;
 }
 
+static size_t
+size_at_level(struct packer *packer, struct bytes content, int level)
+{
+	const size_t size = add_piece(packer, content, level).member_size;
+
+	packer->out->size -= size;
+	return size;
+}
+
 /*
- * Most questions read codes, and inflating takes as long for a byte that it did not shrink. So they
- * are stored as they are if a sample hardly shrinks.
+ * Most questions read codes. Inflating takes as long for a byte that it did not shrink, and chance
+ * repeats slow it and save nothing. A sample shows which kind of piece this is.
  */
 static struct part
 add_codes_piece(struct packer *packer, struct bytes content, int level)
 {
 	enum { TRIAL_BYTES = 4096 };
 
-	if (level == LEVEL_QUICK && content.size / 4 >= TRIAL_BYTES) {
-		const struct part trial = add_piece(
-		    packer, (struct bytes){ content.data + content.size / 2, TRIAL_BYTES }, level);
+	if (level == LEVEL_QUICK && content.size / 2 >= TRIAL_BYTES) {
+		const struct bytes sample = { content.data + content.size / 2, TRIAL_BYTES };
+		const size_t with_repeats = size_at_level(packer, sample, level);
 
-		packer->out->size -= trial.member_size;
-		level = trial.member_size > TRIAL_BYTES - TRIAL_BYTES / 12 ? 0 : level;
+		if (with_repeats > TRIAL_BYTES - TRIAL_BYTES / 12)
+			level = 0;
+		else if (size_at_level(packer, sample, LEVEL_LITERALS) < with_repeats)
+			level = LEVEL_LITERALS;
 	}
 	return add_piece(packer, content, level);
 }

@@ -2,6 +2,7 @@
 
 #include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
+#include <zlib.h>
 
 #include "base/wire.h"
 
@@ -33,11 +34,37 @@ add_u16(struct buffer *out, size_t value)
 	buffer_add_byte(out, (int)(value >> 8));
 }
 
+/* libdeflate has no such level. */
+static void
+add_literals(struct buffer *out, struct bytes content, struct deflater *deflater)
+{
+	/* The usual memory level starts new codes every 16 KiB, and so follows their drift. */
+	enum { RAW = -MAX_WBITS, MEMORY_LEVEL = 8 };
+	z_stream *stream = deflater->of_literals;
+
+	if (stream == NULL &&
+	    deflateInit2(stream = deflater->of_literals = NEW(z_stream), Z_BEST_SPEED, Z_DEFLATED,
+		RAW, MEMORY_LEVEL, Z_HUFFMAN_ONLY) != Z_OK)
+		fatal("out of memory");
+	stream->next_in = (Bytef *)content.data;
+	stream->avail_in = (uInt)content.size;
+	stream->avail_out = (uInt)deflateBound(stream, content.size);
+	stream->next_out = (Bytef *)buffer_reserve(out, stream->avail_out);
+	if (deflate(stream, Z_FINISH) != Z_STREAM_END)
+		fatal("zlib overran its own bound");
+	out->size += stream->total_out;
+	deflateReset(stream);
+}
+
 static void
 add_deflated(struct buffer *out, struct bytes content, struct deflater *deflater, int level)
 {
 	if (content.size == 0) {
 		buffer_add(out, BYTES("\x03\0"));
+		return;
+	}
+	if (level == LEVEL_LITERALS) {
+		add_literals(out, content, deflater);
 		return;
 	}
 	struct libdeflate_compressor **compressor = &deflater->by_level[level];
@@ -87,6 +114,8 @@ deflater_free(struct deflater *deflater)
 {
 	for (size_t level = 0; level <= LEVEL_MOST; level++)
 		libdeflate_free_compressor(deflater->by_level[level]);
+	deflateEnd(deflater->of_literals);
+	free(deflater->of_literals);
 	*deflater = (struct deflater){ 0 };
 }
 
@@ -162,6 +191,24 @@ inflate_literals(struct bytes deflated, char *to, size_t size)
 	return whole;
 }
 
+static bool
+is_mostly_literals(struct bytes deflated, size_t size, enum member_kind kind)
+{
+	/* Past the bit that marks the last block: its own codes, and none for a length. */
+	enum { ONLY_LITERALS = 2 };
+
+	return deflated.size > 4 * KIB &&
+	    ((uint8_t)deflated.data[0] >> 1 == ONLY_LITERALS ||
+		(deflated.size > MAX(size / 4, kind == MEMBER_LINES ? 0 : 16 * KIB) &&
+		    deflated.size < size / 3 * 2));
+}
+
+uint32_t
+member_checksum(struct bytes whole)
+{
+	return load_u32(bytes_end(whole) - TRAILER_BYTES);
+}
+
 bool
 member_inflate(struct bytes whole, struct arena *arena, struct bytes *content, struct error *error)
 {
@@ -175,14 +222,12 @@ member_inflate(struct bytes whole, struct arena *arena, struct bytes *content, s
 	const struct bytes deflated = bytes_between(whole.data + member.header_size, trailer);
 	const size_t size = load_u32(trailer + 4);
 	if (size <= MEMBER_MOST_CONTENT && size <= deflated.size * DEFLATE_BEST_RATIO) {
-		const bool is_dense =
-		    deflated.size > MAX(size / 4, (member.kind == MEMBER_LINES ? 4 : 16) * KIB) &&
-		    deflated.size < size / 3 * 2;
+		const bool is_dense = is_mostly_literals(deflated, size, member.kind);
 		char *to = arena_alloc(arena, size, 1);
 
 		*content = (struct bytes){ to, size };
 		if ((is_dense ? inflate_literals : inflate_exactly)(deflated, to, size) &&
-		    checksum(*content) == load_u32(trailer))
+		    checksum(*content) == member_checksum(whole))
 			return true;
 	}
 	return fail(error, "the stream is damaged: a member fails its checksum");

@@ -13,6 +13,7 @@ enum {
 	LEVEL_FOR_PIPES = LEVEL_QUICK,
 	LEVEL_FOR_FILES = 6,
 	LEVEL_MOST = 12,
+	LEVEL_LITERALS, /* not for users: Huffman codes, and no search for repeats */
 };
 
 enum member_kind {
@@ -33,6 +34,7 @@ struct member {
 /* Keeps its compressors from member to member. Starts as all zeros. One thread at a time. */
 struct deflater {
 	struct libdeflate_compressor *by_level[LEVEL_MOST + 1];
+	struct z_stream_s *of_literals;
 };
 
 uint32_t checksum(struct bytes);
@@ -50,6 +52,8 @@ MUST_USE bool member_parse(struct bytes start, struct member *, struct error *);
 /* Takes exactly one member. */
 MUST_USE bool member_inflate(
     struct bytes whole, struct arena *, struct bytes *content, struct error *);
+/* That of the content, for a member that has been inflated. */
+uint32_t member_checksum(struct bytes whole);
 MUST_USE bool stream_check_version(unsigned version, struct error *);
 
 #define UNFINISHED_STREAM                                                                          \

@@ -17,22 +17,35 @@ stored_refuse(
 	return stored_locate(stored, offset, error);
 }
 
-bool
-stored_fetch(const struct stored_block *stored, struct arena *arena, uint64_t offset, size_t size,
-    struct bytes *content, struct error *error)
+/* Also gives the checksum of the content. */
+static bool
+fetch(const struct stored_block *stored, struct arena *arena, uint64_t offset, size_t size,
+    struct bytes *content, uint32_t *sum, struct error *error)
 {
 	struct arena scratch = { 0 };
 	char *copy =
 	    stored->data == NULL ? arena_alloc(stored->inflated ? arena : &scratch, size, 1) : NULL;
+	const struct bytes whole = { copy != NULL ? copy : stored->data + offset, size };
 
-	*content = (struct bytes){ copy != NULL ? copy : stored->data + offset, size };
+	*content = whole;
 	const bool good =
 	    (copy == NULL ||
 		reader_read_at(stored->reader, stored->offset + offset, copy, size, error)) &&
-	    (stored->inflated || member_inflate(*content, arena, content, error) ||
+	    (stored->inflated || member_inflate(whole, arena, content, error) ||
 		stored_locate(stored, offset, error));
+	if (good)
+		*sum = stored->inflated ? checksum(whole) : member_checksum(whole);
 	arena_free(&scratch);
 	return good;
+}
+
+bool
+stored_fetch(const struct stored_block *stored, struct arena *arena, uint64_t offset, size_t size,
+    struct bytes *content, struct error *error)
+{
+	uint32_t sum;
+
+	return fetch(stored, arena, offset, size, content, &sum, error);
 }
 
 size_t
@@ -45,13 +58,15 @@ bool
 stored_fetch_part(const struct stored_block *stored, struct arena *arena, const struct part *part,
     struct bytes *content, struct error *error)
 {
+	uint32_t sum = 0;
+
 	if (part->member_size == 0) {
 		*content = (struct bytes){ part->inline_data, part->size };
 		return true;
 	}
-	return stored_fetch(
-		   stored, arena, part->offset, stored_part_size(stored, part), content, error) &&
-	    ((content->size == part->size && checksum(*content) == part->checksum) ||
+	return fetch(stored, arena, part->offset, stored_part_size(stored, part), content, &sum,
+		   error) &&
+	    ((content->size == part->size && sum == part->checksum) ||
 		stored_refuse(
 		    stored, part->offset, "a part is not the one that its directory names", error));
 }

@@ -4,6 +4,7 @@
 #include "base/scan.h"
 #include "stream/codes.h"
 #include "stream/lists.h"
+#include "stream/member.h"
 #include "stream/tokens.h"
 #include "support.h"
 
@@ -208,6 +209,51 @@ tokens_come_back_on_both_sides_of_each_length(void **state)
 	buffer_free(&out);
 }
 
+static void
+a_marked_row_must_change_the_code(void **state)
+{
+	struct arena arena = { 0 };
+	struct values values = { .count = 2 };
+	struct stored_codes stored = { CODES_RECENT, .rows = 5 };
+
+	/* Rows 1, 3 and 4 are marked: a new value, and twice the earlier one. */
+	stored.pieces[CODES_MARKS] = arena_copy(&arena, BYTES("\x01\x1a"));
+	stored.pieces[CODES_LEADS] = arena_copy(&arena, BYTES("\0\2\2"));
+	stored.pieces[CODES_FURTHER] = arena_copy(&arena, BYTES(""));
+	assert_true(codes_decode(&arena, &stored, &values));
+	assert_memory_equal(values.codes, ((uint32_t[]){ 0, 1, 1, 0, 1 }), 5 * sizeof(uint32_t));
+	stored.pieces[CODES_LEADS] = arena_copy(&arena, BYTES("\0\2\1"));
+	assert_false(codes_decode(&arena, &stored, &values));
+	arena_free(&arena);
+}
+
+static void
+members_of_literals_come_back_however_random(void **state)
+{
+	static const size_t lengths[] = { 1, 4096, 16384, 65535, 65536, 300000 };
+	static const size_t alphabets[] = { 1, 2, 17, 256 };
+	struct deflater deflater = { 0 };
+
+	for (size_t round = 0; round < COUNT_OF(lengths) * COUNT_OF(alphabets); round++) {
+		const size_t size = lengths[round / COUNT_OF(alphabets)];
+		struct arena arena = { 0 };
+		struct buffer out = { 0 };
+		struct bytes back;
+		struct error error;
+		char *content = arena_alloc(&arena, size, 1);
+
+		for (size_t i = 0; i < size; i++)
+			content[i] = (char)below(alphabets[round % COUNT_OF(alphabets)]);
+		member_add(&out, MEMBER_PART, BYTES(""), (struct bytes){ content, size }, &deflater,
+		    LEVEL_LITERALS);
+		assert_true(member_inflate(buffer_bytes(&out), &arena, &back, &error));
+		assert_true(bytes_equal(back, (struct bytes){ content, size }));
+		buffer_free(&out);
+		arena_free(&arena);
+	}
+	deflater_free(&deflater);
+}
+
 int
 main(void)
 {
@@ -215,6 +261,8 @@ main(void)
 		cmocka_unit_test(lists_come_back),
 		cmocka_unit_test(codes_come_back_and_damaged_ones_stay_in_range),
 		cmocka_unit_test(tokens_come_back_on_both_sides_of_each_length),
+		cmocka_unit_test(a_marked_row_must_change_the_code),
+		cmocka_unit_test(members_of_literals_come_back_however_random),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
