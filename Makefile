@@ -93,7 +93,7 @@ HOT = base/arena base/decimal base/dict base/escape base/hash base/instant base/
 	log/stencil log/stencil_pattern output/cell output/printer query/accumulator query/batch \
 	query/compare query/flags query/function_* query/group query/holistic \
 	query/records query/runs query/shards query/sieve query/slab query/sortkey \
-	query/tally store/piece store/scatter store/trace stream/codes_* stream/fields stream/list_* \
+	query/tally store/scatter store/trace stream/codes_* stream/fields stream/list_* \
 	stream/plan stream/sparse stream/tokens
 $(call objects,lib/*/*.c cmd/*.c cmd/*/*.c): FOR_SIZE = -Os
 $(call objects,$(HOT:%=lib/%.c) cmd/colparquet/chunk.c cmd/colparquet/pages.c): FOR_SIZE =

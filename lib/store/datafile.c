@@ -80,7 +80,7 @@ encode_parts(struct job *job, int level)
 {
 	for (size_t done = 0; done < job->nparts; block_clear(job->merged)) {
 		done += block_concatenate(job->merged, job->parts + done, job->nparts - done);
-		piece_encode(&job->output, job->merged, level);
+		encode_packed(&job->output, job->merged, level);
 	}
 	job->nparts = 0;
 	arena_clear(&job->decoded);

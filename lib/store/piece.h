@@ -28,7 +28,4 @@ struct pieces {
 	struct piece *list;
 };
 
-/* Appends a loaded block; a large one as two, so that its server errors can be read alone. */
-void piece_encode(struct buffer *, struct block *, int level);
-
 #endif

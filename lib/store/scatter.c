@@ -4,7 +4,7 @@
 #include "block/rebuild.h"
 #include "log/shape.h"
 #include "store/partition.h"
-#include "stream/member.h"
+#include "stream/encode.h"
 
 enum { WIDE_COLUMNS = 128, ROUGH_ROWS = 1024, FULL_TEXT_BYTES = LARGE_BLOCK_BYTES / 3 };
 /* The share of whatever is not stored. */
@@ -168,7 +168,7 @@ encode_shares(const struct dealer *dealer, struct block *block, int level)
 		memcpy(&target, dealer->targets.values[i].data, sizeof(target));
 		block_take(taken, block, &shares[i]);
 		keep_own_columns(taken, made.has_column[target.fate]);
-		piece_encode(&block->output, taken,
+		encode_packed(&block->output, taken,
 		    kind == PIECE_ROUGH ? MIN(level, LEVEL_FOR_PIPES) : level);
 		block_clear(taken);
 		made.pieces[i - 1] = (struct piece){ target.partition, dealer->ranges[i], NULL,

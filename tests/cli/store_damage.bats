@@ -45,9 +45,11 @@ refill() {
 }
 
 @test "repair keeps the sound blocks, sets the file aside, and the rest can be put back" {
-	{ on 01 {1..5000} | sed '0~100s/ 200 / 503 /' && on 02 a b && on 03 c; } >log
+	{ on 01 {1..4950} && on 02 a b && on 03 c; } >log
 	logstore add store log
-	# The server errors are the last block.
+	# A few late rows become the last block.
+	on 01 {4951..5000} | sed 's/ 200 / 503 /' >>log
+	logstore add store log
 	flip store/*/*/day=01/* -150
 	cp store/*/*/day=01/* damaged
 	rm store/*/*/day=02/*

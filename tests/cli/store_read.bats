@@ -44,9 +44,10 @@ load store_helpers
 @test "server errors are read without the other rows" {
 	lines {1..9000} | sed '0~100s/ 200 / 503 /; 1~1000s/^/# note\n  /' >log
 	logstore add store log
-	holds log
+	logjoin store | cmp - log
 	colcount --rows -w 'status >= 500' store | is 90
-	figure rows colcount -k url -w 'status >= 500' store | is 90
+	(($(figure bytes_read colcount -k url -w 'status >= 500' store) * 3 <
+	    $(figure bytes_read colcount -k url -w 'status < 500' store)))
 }
 
 @test "compact leaves one file in each partition" {
