@@ -20,7 +20,7 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -DLOGCOL_VERSION='"$(VERSION)"'
 # Nothing unwinds at run time, and -g keeps the frames for debuggers.
 SMALL = -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables -fno-plt \
-	-falign-jumps=1 -falign-functions=1
+	-falign-jumps=1 -falign-functions=1 -fno-inline-functions
 # From glibc 2.36 on, relocations can be packed.
 PACKED := $(shell grep -qs GLIBC_ABI_DT_RELR "$$($(CC) -print-file-name=libc.so.6)" && \
 	echo -Wl,-z,pack-relative-relocs)
