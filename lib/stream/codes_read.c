@@ -108,14 +108,13 @@ follow_recent(uint32_t *codes, size_t count)
 
 /*
  * Where every code is a change, the earlier one is that of two places back, so odd and even places
- * do not wait for each other. False if one is no change. Spoils one code more.
+ * do not wait for each other. False if one is no change. A 0 must follow them.
  */
 static bool
 follow_changes(uint32_t *codes, size_t count)
 {
 	uint32_t two_back[2] = { 0, 0 }, is_repeat[2] = { 0, 0 };
 
-	codes[count] = 0;
 	for (size_t i = 0; i < count; i += 2) {
 		for (size_t lane = 0; lane < 2; lane++) {
 			const uint32_t resolved = codes[i + lane];
@@ -128,29 +127,42 @@ follow_changes(uint32_t *codes, size_t count)
 	return (is_repeat[0] | is_repeat[1]) == 0;
 }
 
-/* Rows that are not marked change no guess, so they can be passed over if they are not wanted. */
 static void
-follow_parent(const struct stored_codes *stored, const uint8_t *marks, uint32_t *codes)
+follow_parent(const struct stored_codes *stored, uint32_t *codes)
 {
 	const uint32_t *parent_codes = stored->parent->codes;
 	uint64_t *guesses = memory_zeroed(stored->parent->count, sizeof(*guesses));
-	const size_t rows = stored->rows, nwords = stored->wanted != NULL ? (rows + 63) / 64 : 0;
-	uint64_t *words = memory_zeroed(nwords, sizeof(*words));
 
-	for (size_t row = 0; nwords == 0 && row < rows; row++)
+	for (size_t row = 0, rows = stored->rows; row < rows; row++)
 		codes[row] = follow_guess(&guesses[parent_codes[row]], codes[row]);
-	if (nwords > 0)
-		memcpy(words, marks, sparse_size(rows));
-	for (size_t i = 0; nwords > 0 && i < stored->nwanted; i++)
-		((uint8_t *)words)[stored->wanted[i] / 8] |= (uint8_t)(1 << stored->wanted[i] % 8);
-	for (size_t i = 0; i < nwords; i++) {
-		for (uint64_t word = le64toh(words[i]); word != 0; word &= word - 1) {
-			const size_t row = 64 * i + (size_t)__builtin_ctzll(word);
+	free(guesses);
+}
 
-			codes[row] = follow_guess(&guesses[parent_codes[row]], codes[row]);
+/* Rows that are not marked change no guess, so they can be passed over if they are not wanted. */
+static void
+follow_parent_where_wanted(
+    const struct stored_codes *stored, const uint8_t *marks, const uint32_t *kept, uint32_t *codes)
+{
+	const uint32_t *parent_codes = stored->parent->codes;
+	const size_t size = sparse_size(stored->rows), nwords = (size + 7) / 8;
+	uint64_t *guesses = memory_zeroed(stored->parent->count, sizeof(*guesses));
+	uint8_t *visited = memcpy(memory_zeroed(nwords, sizeof(uint64_t)), marks, size);
+
+	for (size_t i = 0; i < stored->nwanted; i++)
+		visited[stored->wanted[i] / 8] |= (uint8_t)(1 << stored->wanted[i] % 8);
+	for (size_t word = 0; word < nwords; word++) {
+		const uint64_t marked = load_u64(marks + 8 * word);
+
+		FOR_EACH_BIT(i, load_u64(visited + 8 * word))
+		{
+			const bool is_marked = (marked >> i & 1) != 0;
+
+			codes[64 * word + i] = follow_guess(&guesses[parent_codes[64 * word + i]],
+			    pick(is_marked, *kept, RESOLVED_LATEST));
+			kept += is_marked;
 		}
 	}
-	free(words);
+	free(visited);
 	free(guesses);
 }
 
@@ -213,15 +225,17 @@ decode_marked(const struct stored_codes *stored, uint32_t nvalues, uint32_t *cod
 	    (is_guessed ? usual == TOKEN_LATEST && !sparse_has(marks, 0)
 			: is_new_in_time(usual - 1, kept, marks, rows));
 
-	kept[-1] = 0;
+	kept[-1] = kept[count] = 0;
 	if (good && stored->encoding == CODES_RECENT) {
 		good = follow_changes(kept, count);
 		sparse_repeat(kept, marks, rows, codes);
+	} else if (good && stored->wanted != NULL) {
+		follow_parent_where_wanted(stored, marks, kept, codes);
 	} else if (good) {
 		sparse_expand(kept, marks, rows, is_guessed ? RESOLVED_LATEST : usual - 1, codes);
+		if (is_guessed)
+			follow_parent(stored, codes);
 	}
-	if (good && stored->encoding == CODES_PREDICTED)
-		follow_parent(stored, marks, codes);
 	free(room);
 	return good;
 }
@@ -240,7 +254,7 @@ decode_unmarked(const struct stored_codes *stored, uint32_t nvalues, uint32_t *c
 	if (stored->encoding == CODES_RECENT)
 		follow_recent(codes, stored->rows);
 	else if (is_guessed)
-		follow_parent(stored, NULL, codes);
+		follow_parent(stored, codes);
 	return true;
 }
 
