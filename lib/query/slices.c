@@ -4,6 +4,8 @@
 
 /* A block on the edge of two slices is taken apart, and each open slice takes memory. */
 enum { FEWEST_BLOCKS = 4, MOST_OPEN = 3 };
+/* Finishing one takes as long as some thousands of rows, so only a few may be small. */
+enum { MOST_SMALL = 32, SMALL_ROWS = 16384 };
 
 /* The starts of buckets, in the units that the key gives them. */
 struct span {
@@ -21,6 +23,7 @@ struct slices {
 	struct group_plan plan;
 	const struct expr *key;
 	size_t nspans, count;
+	uint64_t rows; /* of the blocks foreseen */
 	struct span *spans; /* by block */
 	enum column_type *types; /* of the keys and then of the collectors, in the first block */
 	struct slice *list;
@@ -110,6 +113,7 @@ slices_foresee(struct slices *self, const struct block *block)
 	if (!has_same_types(self, block))
 		return false;
 	APPEND(self->spans, self->nspans) = span;
+	self->rows += block->rows;
 	return true;
 }
 
@@ -148,7 +152,8 @@ has_few_open(const struct slices *self)
 bool
 slices_cut(struct slices *self)
 {
-	const size_t length = MAX(FEWEST_BLOCKS, 2 * threads_count());
+	const size_t most = MAX(MOST_SMALL, self->rows / SMALL_ROWS);
+	const size_t length = MAX(MAX(FEWEST_BLOCKS, 2 * threads_count()), self->nspans / most);
 
 	APPEND(self->list, self->count) = (struct slice){ .start = INT64_MIN };
 	for (size_t i = length; i < self->nspans; i++) {

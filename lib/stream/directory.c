@@ -101,10 +101,18 @@ directory_add_column(struct buffer *out, const struct column *column)
 	directory_add_range(out, summary);
 }
 
+static bool uses_summaries;
+
+__attribute__((constructor)) static void
+read_environment(void)
+{
+	uses_summaries = getenv("LOGCOL_NO_SKIP") == NULL;
+}
+
 bool
 directory_uses_summaries(void)
 {
-	return getenv("LOGCOL_NO_SKIP") == NULL;
+	return uses_summaries;
 }
 
 bool

@@ -50,22 +50,22 @@ tokens_put_all(struct token_writer *writer, const uint32_t *tokens, size_t count
 }
 
 /* What a first byte says, as a table: token lengths mix too freely for branches. */
-struct lead {
+static struct lead {
 	uint32_t least;
 	uint8_t size, shift;
-};
+} lead_table[256];
 
-static void
-fill_leads(struct lead leads[256])
+__attribute__((constructor, cold)) static void
+fill_lead_table(void)
 {
 	for (uint32_t byte = 0; byte < 256; byte++) {
 		if (byte < LEAD_OF_TWO)
-			leads[byte] = (struct lead){ byte, 0, 16 };
+			lead_table[byte] = (struct lead){ byte, 0, 16 };
 		else if (byte < LEAD_OF_THREE)
-			leads[byte] =
+			lead_table[byte] =
 			    (struct lead){ LEAD_OF_TWO + ((byte - LEAD_OF_TWO) << 8), 1, 8 };
 		else
-			leads[byte] =
+			lead_table[byte] =
 			    (struct lead){ LEAST_OF_THREE + ((byte - LEAD_OF_THREE) << 16), 2, 0 };
 	}
 }
@@ -79,7 +79,7 @@ struct reading {
 };
 
 static void
-read_singly(struct reading *reading, const struct lead *leads, size_t until)
+read_singly(struct reading *reading, size_t until)
 {
 	const struct bytes data = reading->further;
 	const uint8_t *firsts = (const uint8_t *)reading->leads.data;
@@ -87,7 +87,7 @@ read_singly(struct reading *reading, const struct lead *leads, size_t until)
 	size_t i = reading->done, at = reading->at;
 
 	for (; i < until && at <= data.size; i++) {
-		const struct lead lead = leads[firsts[i]];
+		const struct lead lead = lead_table[firsts[i]];
 		uint64_t token =
 		    lead.least + ((uint32_t)(bytes[at] << 8 | bytes[at + 1]) >> lead.shift);
 
@@ -166,15 +166,12 @@ read_by_eights(struct reading *shared)
 static bool
 read_tokens(struct reading reading)
 {
-	struct lead leads[256];
-
-	fill_leads(leads);
 	while (reading.done < reading.leads.size && reading.at <= reading.further.size) {
 #ifdef WITH_AVX2
 		if (scan_is_vectorised())
 			read_by_eights(&reading);
 #endif
-		read_singly(&reading, leads, MIN(reading.done + 8, reading.leads.size));
+		read_singly(&reading, MIN(reading.done + 8, reading.leads.size));
 	}
 	return reading.at == reading.further.size;
 }
