@@ -76,6 +76,11 @@ agrees() {
 		batch QUESTION="-k status -a count,sum:bytes -w 'status in @list'"
 		agrees "NR <= 500 && status == $status"
 	done
+	for status in 200 404; do
+		echo $status >list
+		batch QUESTION="-k status -a count,sum:bytes -v codes=list -w 'status in @:codes'"
+		agrees "NR <= 500 && status == $status"
+	done
 }
 
 @test "another question, in another zone, is answered from the same streams" {
