@@ -50,23 +50,29 @@ choose_aggregates(const struct cli *cli, const struct dict *used, struct aggrega
 	return pays;
 }
 
-static bool
-check_same_rows(void *rows, struct error *error)
+static uint64_t
+digest_of_pass(void)
 {
-	return *(const uint64_t *)rows == stats.rows || fail(error, INPUT_CHANGED);
+	return stats.rows + stats.directory_sums;
+}
+
+static bool
+check_same_rows(void *digest, struct error *error)
+{
+	return *(const uint64_t *)digest == digest_of_pass() || fail(error, INPUT_CHANGED);
 }
 
 static void
 reopen(struct cli *cli)
 {
-	uint64_t *rows = NEW(uint64_t);
+	uint64_t *digest = NEW(uint64_t);
 
-	*rows = stats.rows;
+	*digest = digest_of_pass();
 	source_free(cli->input);
 	source_add_step(cli_open(cli),
-	    (struct step){ .context = rows, .finish = check_same_rows, .free = free });
+	    (struct step){ .context = digest, .finish = check_same_rows, .free = free });
 	/* The second pass meets them all again. */
-	stats.files = stats.rows = stats.bytes_passed = 0;
+	stats.files = stats.rows = stats.bytes_passed = stats.directory_sums = 0;
 	stats.blocks_read = stats.blocks_skipped = stats.blocks_counted = 0;
 }
 

@@ -36,7 +36,8 @@ visit_block(void *sink, struct block *block, struct error *error)
 static bool
 scout(struct cli *cli, block_visitor *visit, void *context)
 {
-	const uint64_t files = stats.files, bytes_passed = stats.bytes_passed;
+	const uint64_t files = stats.files, bytes_passed = stats.bytes_passed,
+		       sums = stats.directory_sums;
 	struct scouting self = { { .write = visit_block }, visit, context };
 	struct error ignored;
 
@@ -53,6 +54,7 @@ scout(struct cli *cli, block_visitor *visit, void *context)
 	source_free(input);
 	stats.files = files;
 	stats.bytes_passed = bytes_passed;
+	stats.directory_sums = sums;
 	return good;
 }
 

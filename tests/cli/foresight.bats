@@ -127,14 +127,19 @@ skewed() {
 @test "a file that is replaced between two passes gives no answer" {
 	fixture sample
 	head -n 9 access.log | logsplit -o short.gz
-	# The lock on the directory holds the program up once it has opened the file.
-	exec 8<cols && flock 8
-	colgroup -k url -a count,distinct:ip -s url -n 1 access.gz cols >out 2>err 8<&- &
-	JOB=$!
-	until readlink /proc/$JOB/fd/* | has '/access.gz$' 2>/dev/null; do sleep 0.01; done
-	mv short.gz access.gz && flock -u 8
-	wait $JOB || (($? == 1))
-	JOB=
-	has 'the input changed' <err
-	is <out
+	sed 's| /| /new/|' access.log | logsplit -o as-long.gz
+	local other
+	for other in short.gz as-long.gz; do
+		cp access.gz read.gz
+		# The lock on the directory holds the program up once it has opened the file.
+		exec 8<cols && flock 8
+		colgroup -k url -a count,distinct:ip -s url -n 1 read.gz cols >out 2>err 8<&- &
+		JOB=$!
+		until readlink /proc/$JOB/fd/* | has '/read.gz$' 2>/dev/null; do sleep 0.01; done
+		mv $other read.gz && flock -u 8
+		wait $JOB || (($? == 1))
+		JOB=
+		has 'the input changed' <err
+		is <out
+	done
 }
