@@ -62,9 +62,8 @@ SPANS := $(NAMES:%=$(OUT)/spans/%.tsv)
 NOTED := $(STREAMS) $(HOURLY)
 $(foreach found,$(FOUND),\
 	$(eval note.streams/$$(call name_of,$$(found)).col.gz := $$(SPLIT) $$(found)))
-# The lists that a question names, as @file or in a variable, are part of it.
-LISTS := $(wildcard $(shell grep -oP "[@=]['\"]?\K[\w./+-]+" <<<'$(subst ','\'',$(QUESTION))'))
-ASKED := $(QUESTION) $(if $(LISTS),$(shell find -L $(LISTS) -maxdepth 0 -type f -exec cksum {} +))
+# A partial of no rows spells the question out, with a digest of each list that it names.
+ASKED := $(QUESTION) $(shell colgroup --partial -k 'hour(time)' $(QUESTION) </dev/null | cksum)
 $(foreach name,$(NAMES),$(eval note.hourly/$$(name) := $$(ASKED)))
 
 hours: $(SPANS)

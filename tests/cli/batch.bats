@@ -71,16 +71,18 @@ agrees() {
 @test "a list that has changed is another question" {
 	fixture batch
 	rm logs/[123]*
-	for status in 200 404; do
-		echo $status >list
-		batch QUESTION="-k status -a count,sum:bytes -w 'status in @list'"
-		agrees "NR <= 500 && status == $status"
-	done
-	for status in 200 404; do
-		echo $status >list
-		batch QUESTION="-k status -a count,sum:bytes -v codes=list -w 'status in @:codes'"
-		agrees "NR <= 500 && status == $status"
-	done
+	local name way status
+	while IFS='|' read -r name way; do
+		for status in 200 404; do
+			echo $status >"./$name"
+			batch QUESTION="-k status -a count,sum:bytes $way"
+			agrees "NR <= 500 && status == $status"
+		done
+	done <<-'END'
+		list|-w 'status in @list'
+		-é@=~ list|-w "status in @\"-é@=~ list\""
+		my list|-v codes='my list' -w 'status in @:codes'
+	END
 }
 
 @test "another question, in another zone, is answered from the same streams" {
