@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "base/hash.h"
+
 void
 listing_add(struct listing *listing, struct bytes name)
 {
@@ -76,4 +78,15 @@ paths_are_one(const char *a, const char *b)
 
 	return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev &&
 	    one.st_ino == other.st_ino;
+}
+
+uint64_t
+path_stamp(const char *path)
+{
+	struct stat status = { 0 };
+
+	stat(path, &status);
+	const uint64_t facts[] = { status.st_dev, status.st_ino, (uint64_t)status.st_size,
+		(uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec };
+	return hash_bytes((struct bytes){ (const char *)facts, sizeof(facts) });
 }

@@ -23,5 +23,7 @@ bool path_is_directory(const char *path);
 bool path_is_file(const char *path);
 /* True if both exist and lead to the same file. */
 bool paths_are_one(const char *a, const char *b);
+/* Differs once the file has been replaced or written to. */
+uint64_t path_stamp(const char *path);
 
 #endif

@@ -9,8 +9,8 @@ struct stats {
 	_Atomic uint64_t files, blocks_read, blocks_skipped, bytes_read, rows;
 	_Atomic uint64_t blocks_counted; /* of those read, answered from their counts of values */
 	_Atomic uint64_t lines, rejected, comments; /* of logs; comments include blank lines */
-	/* Of packed blocks, to tell whether two passes saw the same ones. */
-	_Atomic uint64_t directory_sums;
+	/* The sum of those of the sources that were read to the end. */
+	_Atomic uint64_t stamps;
 	/* Of the inputs: read or passed over. */
 	_Atomic uint64_t bytes_passed;
 	/* What bytes_passed will have beyond their sizes: rereading adds, shortcuts subtract. */

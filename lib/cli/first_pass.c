@@ -53,7 +53,7 @@ choose_aggregates(const struct cli *cli, const struct dict *used, struct aggrega
 static uint64_t
 digest_of_pass(void)
 {
-	return stats.rows + stats.directory_sums;
+	return stats.rows + stats.stamps;
 }
 
 static bool
@@ -72,7 +72,7 @@ reopen(struct cli *cli)
 	source_add_step(cli_open(cli),
 	    (struct step){ .context = digest, .finish = check_same_rows, .free = free });
 	/* The second pass meets them all again. */
-	stats.files = stats.rows = stats.bytes_passed = stats.directory_sums = 0;
+	stats.files = stats.rows = stats.bytes_passed = stats.stamps = 0;
 	stats.blocks_read = stats.blocks_skipped = stats.blocks_counted = 0;
 }
 

@@ -37,7 +37,7 @@ static bool
 scout(struct cli *cli, block_visitor *visit, void *context)
 {
 	const uint64_t files = stats.files, bytes_passed = stats.bytes_passed,
-		       sums = stats.directory_sums;
+		       stamps = stats.stamps;
 	struct scouting self = { { .write = visit_block }, visit, context };
 	struct error ignored;
 
@@ -54,7 +54,7 @@ scout(struct cli *cli, block_visitor *visit, void *context)
 	source_free(input);
 	stats.files = files;
 	stats.bytes_passed = bytes_passed;
-	stats.directory_sums = sums;
+	stats.stamps = stamps;
 	return good;
 }
 

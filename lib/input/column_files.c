@@ -112,6 +112,8 @@ open_files(struct column_files *self, struct error *error)
 	for (size_t i = 0; good && i < self->count; i++) {
 		const struct column_file *file = &self->files[i];
 
+		/* Needed or not, since a second pass may need more of them. */
+		self->source.stamp += path_stamp(file->path);
 		if (is_needed(self, i))
 			good = add_part(self,
 			    (struct paste_part){ .label = file->path, .name = file->name },

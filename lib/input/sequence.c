@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "base/listing.h"
+#include "base/stats.h"
 #include "input/input.h"
 
 struct operand {
@@ -23,9 +24,14 @@ struct sequence {
 static bool
 open_operand(const struct sequence *self, struct operand *operand, struct error *error)
 {
-	if (operand->source == NULL)
-		operand->source = input_open(operand->path, self->request, error);
-	return operand->source != NULL;
+	if (operand->source != NULL)
+		return true;
+	/* Of a directory, only the files that hold its rows matter. */
+	const uint64_t stamp = path_is_file(operand->path) ? path_stamp(operand->path) : 0;
+	if ((operand->source = input_open(operand->path, self->request, error)) == NULL)
+		return false;
+	operand->source->stamp += stamp;
+	return true;
 }
 
 static void
@@ -107,6 +113,7 @@ next(struct source *source, struct block *block, struct error *error)
 		const enum flow flow = operand->source->next(operand->source, block, error);
 		if (flow != FLOW_END)
 			return flow;
+		stats.stamps += operand->source->stamp;
 		close_operand(operand);
 	}
 	return FLOW_END;

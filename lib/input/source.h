@@ -47,6 +47,9 @@ struct source {
 	void (*free)(struct source *);
 	atomic_uint holders; /* besides its owner: blocks that need it after it has ended */
 
+	/* Of its files as they were when opened, to tell whether two passes read the same. */
+	uint64_t stamp;
+
 	/* What surveys have found. */
 	struct schema schema;
 	bool is_text, is_packed, is_live;

@@ -13,8 +13,6 @@ struct stored_block {
 	uint64_t offset, size; /* in the reader */
 	const char *data; /* those bytes, if they cannot be fetched again; otherwise null */
 	bool inflated;
-	/* The checksum of its directory, which covers those of the parts; 0 if it has none. */
-	uint32_t directory_sum;
 
 	/* The decoder's own. */
 	uint32_t rows;

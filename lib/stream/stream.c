@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/stats.h"
-
 /* A member, or in an inflated stream a record. */
 struct item {
 	enum member_kind kind;
@@ -110,8 +108,7 @@ pass_block(struct stream *stream, const struct item *item, struct block *block,
 	*stored = (struct stored_block){ .reader = stream->reader,
 		.offset = stream->offset + (lines ? 0 : item->size),
 		.size = lines ? item->size : 0,
-		.inflated = stream->inflated,
-		.directory_sum = lines ? 0 : checksum(item->body) };
+		.inflated = stream->inflated };
 	if (!(lines ? decode_lines_note : decode_directory)(stored, block, item->body, error))
 		return locate(stream, error);
 	stream->offset = stored->offset;
@@ -182,7 +179,6 @@ stream_next(struct stream *stream, struct block *block, bool with_asides, struct
 	if (flow == FLOW_ON) {
 		block->fill = with_asides ? fill_asides : NULL;
 		block->unfilled = stored;
-		stats.directory_sums += stored->directory_sum;
 	}
 	return flow;
 }

@@ -127,19 +127,25 @@ skewed() {
 @test "a file that is replaced between two passes gives no answer" {
 	fixture sample
 	head -n 9 access.log | logsplit -o short.gz
-	sed 's| /| /new/|' access.log | logsplit -o as-long.gz
-	local other
-	for other in short.gz as-long.gz; do
-		cp access.gz read.gz
-		# The lock on the directory holds the program up once it has opened the file.
+	sed 's| /| /new/|' access.log >new.log
+	logsplit -o as-long.gz new.log
+	logsplit -d new new.log
+	local first other
+	while read -r first other; do
+		cp "$first" read
+		# The lock on the directory holds the program up once it has opened the first input.
 		exec 8<cols && flock 8
-		colgroup -k url -a count,distinct:ip -s url -n 1 read.gz cols >out 2>err 8<&- &
+		colgroup -k url -a count,distinct:url -s url -n 1 read cols >out 2>err 8<&- &
 		JOB=$!
-		until readlink /proc/$JOB/fd/* | has '/read.gz$' 2>/dev/null; do sleep 0.01; done
-		mv $other read.gz && flock -u 8
+		until readlink /proc/$JOB/fd/* | has '/read$' 2>/dev/null; do sleep 0.01; done
+		mv "$other" read && flock -u 8
 		wait $JOB || (($? == 1))
 		JOB=
 		has 'the input changed' <err
 		is <out
-	done
+	done <<-END
+		access.gz short.gz
+		access.gz as-long.gz
+		cols/url.gz new/url.gz
+	END
 }
