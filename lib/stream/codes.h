@@ -29,7 +29,7 @@ struct stored_codes {
 	uint32_t rows;
 	struct bytes pieces[CODES_PIECES];
 	const struct values *parent;
-	/* May be null. Only these rows' codes are needed; cleared if all were decoded anyway. */
+	/* May be null. The codes of other rows may be left unset; if none is, it is cleared. */
 	const uint32_t *wanted;
 	uint32_t nwanted;
 };

@@ -222,11 +222,11 @@ member_inflate(struct bytes whole, struct arena *arena, struct bytes *content, s
 	const struct bytes deflated = bytes_between(whole.data + member.header_size, trailer);
 	const size_t size = load_u32(trailer + 4);
 	if (size <= MEMBER_MOST_CONTENT && size <= deflated.size * DEFLATE_BEST_RATIO) {
-		const bool is_dense = is_mostly_literals(deflated, size, member.kind);
+		const bool has_few_matches = is_mostly_literals(deflated, size, member.kind);
 		char *to = arena_alloc(arena, size, 1);
 
 		*content = (struct bytes){ to, size };
-		if ((is_dense ? inflate_literals : inflate_exactly)(deflated, to, size) &&
+		if ((has_few_matches ? inflate_literals : inflate_exactly)(deflated, to, size) &&
 		    checksum(*content) == member_checksum(whole))
 			return true;
 	}

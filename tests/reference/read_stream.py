@@ -205,7 +205,9 @@ def decode_tokens(layout: Layout, rows: int) -> list[int]:
         return Bytes(layout.codes_bytes).tokens(rows)
     usual, bits = layout.marks_bytes[0], layout.marks_bytes[1:]
     marks = [bits[row // 8] >> row % 8 & 1 for row in range(rows)]
-    kept = iter(Bytes(layout.codes_bytes).tokens(sum(marks)))
+    stored = Bytes(layout.codes_bytes).tokens(sum(marks))
+    require(usual != 0 and usual not in stored, "a usual token that is 0 or stored")
+    kept = iter(stored)
     return [next(kept) if mark else usual for mark in marks]
 
 

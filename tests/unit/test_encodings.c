@@ -159,6 +159,10 @@ check_codes(struct arena *arena, enum codes_encoding encoding, const struct valu
 
 	struct bytes *piece = &stored.pieces[below(CODES_PIECES)];
 	*piece = damaged(arena, *piece);
+	stored.wanted = wanted;
+	if (codes_decode(arena, &stored, &wrong))
+		for (uint32_t i = 0; i < stored.nwanted; i++)
+			assert_true(wrong.codes[wanted[i]] < wrong.count);
 	stored.wanted = NULL;
 	if (!codes_decode(arena, &stored, &wrong))
 		return;
