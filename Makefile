@@ -5,7 +5,7 @@
 #   make dist       a tarball        make deb       a Debian package
 #   make lint       static checks    make sanitize  the tests under ASan, UBSan and TSan
 #   make interop    check against other programs: all of tests/interop, or ONLY='servers ...'
-#   make fuzz       each fuzz target for SECONDS; needs clang with libFuzzer
+#   make fuzz       each fuzz target for SECONDS; needs clang-22 and libclang-rt-22-dev
 
 VERSION = 0.1.0
 PREFIX = /usr/local
@@ -17,7 +17,8 @@ SECONDS = 60
 CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wvla -Wwrite-strings -Wno-unused-parameter
-LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -DLOGCOL_VERSION='"$(VERSION)"'
+LANGUAGE = -std=c23 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib --embed-dir=$(BUILD)/obj \
+	-DLOGCOL_VERSION='"$(VERSION)"'
 # Nothing unwinds at run time, and -g keeps the frames for debuggers.
 SMALL = -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables -fno-plt \
 	-falign-jumps=1 -falign-functions=1 -fno-inline-functions
@@ -42,7 +43,7 @@ $(BUILD)/bin/colparquet $(BUILD)/fuzzers/parquet: LDLIBS += -lsnappy
 TEST_PACKAGES = libcmocka-dev bats python3 gzip zstd xz-utils mawk tzdata strace time binutils \
 	procps bash-completion zsh fish
 BENCH_PACKAGES = datamash goaccess miller
-LINT_PACKAGES = clang-format clang-tidy shellcheck mandoc flake8 mypy node-typescript
+LINT_PACKAGES = clang-format-22 clang-tidy-22 shellcheck mandoc flake8 mypy
 
 CHECK = CC='$(CC) $(CPPFLAGS)' tests/tools/packages check
 ALL_PROGRAMS = $(sort $(basename $(notdir $(wildcard cmd/*.c))))
@@ -58,6 +59,7 @@ UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(if $(filter thread,$(SA
 FUZZERS = logs expr stream partial $(patsubst col%,%,$(filter colparquet,$(PROGRAMS)))
 PARQUET_READER = codec cursor footer literal print thrift
 LOGGEN = $(BUILD)/bin/loggen
+REPORT_PAGE = $(BUILD)/obj/report.html.gz
 LIBRARY = $(BUILD)/liblogcol.a
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 ENVIRONMENT = BIN='$(abspath $(BUILD)/bin)' SHARED='$(abspath $(SHARED))'
@@ -74,6 +76,8 @@ all: $(BINARIES)
 # So that "make -j deps test" installs before it builds.
 needs: | $(filter deps,$(MAKECMDGOALS))
 	@$(CHECK) $(BUILD_NEEDS)
+	@version=$$($(CC) -dumpversion); [ "$${version%%.*}" -ge 16 ] || \
+	    { echo "logcol needs GCC 16 or later, and $(CC) is $$version. CC= names another." >&2; exit 1; }
 
 deps:
 	tests/tools/packages install $(BUILD_NEEDS) $(TEST_PACKAGES) \
@@ -107,12 +111,10 @@ $(BINARIES): $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $$(call objects,cmd/$$*/*.c) $
 	$(LINK) -o $@ $^ $(LDLIBS)
 
 # The report's HTML, CSS and scripts are built into its program.
-$(BUILD)/bin/logreport: $(BUILD)/obj/report_template.o
-$(BUILD)/obj/report_template.o: cmd/logreport/embed \
-    $(wildcard $(addprefix cmd/logreport/*.,html css js)) | needs
+$(BUILD)/obj/cmd/logreport/document.o: $(REPORT_PAGE)
+$(REPORT_PAGE): cmd/logreport/assemble $(wildcard $(addprefix cmd/logreport/*.,html css js))
 	@mkdir -p $(@D)
-	$< >$(@:.o=.c)
-	$(COMPILE) -c -o $@ $(@:.o=.c)
+	$< >$@
 
 $(LOGGEN): $(call objects,tests/bench/loggen/*.c)
 	@mkdir -p $(@D)
@@ -188,18 +190,18 @@ interop: all $(LOGGEN)
 	$(ENVIRONMENT) tests/tools/interop $(ONLY)
 
 fuzz:
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang FOR_SIZE= SMALL= CPPFLAGS=-D__SANITIZE_ADDRESS__ \
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang-22 FOR_SIZE= SMALL= CPPFLAGS=-D__SANITIZE_ADDRESS__ \
 	    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all' \
 	    $(FUZZERS:%=$(BUILD)/fuzz/fuzzers/%)
 	tests/fuzz/run $(BUILD)/fuzz $(SECONDS) $(FUZZERS)
 
-lint: | $(filter deps lint-deps,$(MAKECMDGOALS))
+lint: $(REPORT_PAGE) | $(filter deps lint-deps,$(MAKECMDGOALS))
 	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all \
 	    $(patsubst $(BUILD)/%,$(BUILD)/strict/%,$(LOGGEN) $(UNIT_TESTS))
 	tests/tools/lint $(LANGUAGE)
 
 format:
-	find cmd lib tests -name '*.[ch]' -exec clang-format -i {} +
+	find cmd lib tests -name '*.[ch]' -exec clang-format-22 -i {} +
 
 clean:
 	rm -rf $(BUILD)

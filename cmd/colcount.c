@@ -18,7 +18,7 @@ static void
 add_only_key(struct cli *cli)
 {
 	const struct source *input = cli_open(cli);
-	const bool has_header = cli_option(cli, OPTION_HEADER_IN) != NULL;
+	const bool has_header = cli_option(cli, OPTION_HEADER_IN) != nullptr;
 
 	if (input->is_text && input->schema.nvisible > 1) {
 		cli_add_key(cli, "line", WHOLE_LINE_COLUMN);
@@ -34,7 +34,7 @@ int
 main(int argc, char *argv[])
 {
 	struct cli *cli = cli_start(&colcount, argc, argv);
-	const bool only_rows = cli_option(cli, OPTION_ROWS) != NULL;
+	const bool only_rows = cli_option(cli, OPTION_ROWS) != nullptr;
 
 	cli_parse_terms(cli, OPTION_KEYS, &cli->keys);
 	cli_parse_columns(cli);

@@ -29,7 +29,7 @@ load(void *context, struct block *block, struct error *error)
 	for (size_t i = 0; i < job->columns->count; i++) {
 		struct column *column = block_column(block, job->columns->list[i].name, error);
 
-		if (column == NULL)
+		if (column == nullptr)
 			return FLOW_FAILED;
 		values_make_distinct(&block->arena, &column->values, block->rows);
 	}
@@ -44,7 +44,7 @@ translate(void *context, struct block *block, struct error *error)
 	for (size_t i = 0; i < job->columns->count; i++) {
 		struct column *column = block_find(block, job->columns->list[i].name);
 
-		if (column != NULL &&
+		if (column != nullptr &&
 		    !(job->decodes ? dictfile_decode(job->dictionary, block, column, true, error)
 				   : dictfile_encode(job->dictionary, block, column, error)))
 			return FLOW_FAILED;
@@ -68,7 +68,7 @@ main(int argc, char *argv[])
 	struct cli *cli = cli_start(&coldict, argc, argv);
 	const char *path = cli_take_operand(cli, "a dictionary file");
 	struct job job = { .columns = &cli->keys,
-		.decodes = cli_option(cli, OPTION_DECODE) != NULL };
+		.decodes = cli_option(cli, OPTION_DECODE) != nullptr };
 	struct error error;
 
 	cli_parse_terms(cli, OPTION_KEYS, &cli->keys);
@@ -76,7 +76,7 @@ main(int argc, char *argv[])
 	if (cli->keys.count == 0)
 		cli_add_key(cli, cli_only_column(cli, "-k"), cli_only_column(cli, "-k"));
 	for (const struct term *key = cli->keys.list; key < cli->keys.list + cli->keys.count;
-	     key++) {
+	    key++) {
 		if (!expr_is_column(key->expr) || strcmp(expr_name(key->expr), key->name) != 0)
 			fatal_misuse("-k takes the name of a column here; derive one with colcat "
 				     "-z -c first");
@@ -87,11 +87,11 @@ main(int argc, char *argv[])
 	}
 	cli_take_rows(cli, input);
 	job.dictionary = dictfile_open(path, !job.decodes, &error);
-	cli_insist(job.dictionary != NULL, &error);
+	cli_insist(job.dictionary != nullptr, &error);
 	if (outfile_would_replace(cli->outfile, path))
 		fatal_misuse("-o would replace the dictionary %s", path);
 	source_add_step(input, (struct step){ .run = load, .context = &job });
 	source_add_step(input,
 	    (struct step){ .run = translate, .context = &job, .in_order = true, .finish = finish });
-	return cli_write_rows(cli, NULL);
+	return cli_write_rows(cli, nullptr);
 }

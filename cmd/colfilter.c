@@ -21,7 +21,7 @@ main(int argc, char *argv[])
 	const char *first = cli->inputs[0];
 
 	/* Options may have given the condition, and then all operands are inputs. */
-	if (cli->filter == NULL || (strcmp(first, "-") != 0 && access(first, F_OK) != 0))
+	if (cli->filter == nullptr || (strcmp(first, "-") != 0 && access(first, F_OK) != 0))
 		cli_add_filter(cli, cli_take_operand(cli, "a condition"));
 	return cli_pass_rows(cli);
 }

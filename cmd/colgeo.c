@@ -15,7 +15,7 @@ static const struct program colgeo = {
 };
 
 /* Room for about a million addresses. */
-#define MEMO_MOST_BYTES (64 * MIB)
+static constexpr size_t MEMO_MOST_BYTES = 64 * MIB;
 
 struct search {
 	const struct locator *locator;
@@ -37,13 +37,13 @@ take_late_condition(struct cli *cli, const struct locator *locator)
 	struct search search = { locator, false };
 	struct expr *bounds = cli->filter;
 
-	cli->filter = NULL;
+	cli->filter = nullptr;
 	cli_read_conditions(cli);
 	struct expr *condition = cli->filter;
-	if (condition != NULL)
+	if (condition != nullptr)
 		expr_visit_columns(condition, look_for_added, &search);
-	cli->filter = expr_and(bounds, search.is_found ? NULL : condition);
-	return search.is_found ? condition : NULL;
+	cli->filter = expr_and(bounds, search.is_found ? nullptr : condition);
+	return search.is_found ? condition : nullptr;
 }
 
 static void
@@ -55,7 +55,7 @@ choose_fields(const struct cli *cli, struct locator *locator)
 		if (cli->line.options[i].id == OPTION_ADD)
 			cli_insist(
 			    locator_add(locator, cli->line.options[i].value, &error), &error);
-	if (cli_option(cli, OPTION_ADD) == NULL)
+	if (cli_option(cli, OPTION_ADD) == nullptr)
 		cli_insist(
 		    locator_add(locator, database_usual_fields(locator->database), &error), &error);
 }
@@ -82,8 +82,8 @@ main(int argc, char *argv[])
 	struct error error;
 
 	locator.database = database_open(path, &error);
-	cli_insist(locator.database != NULL, &error);
-	if (cli->outfile != NULL && outfile_would_replace(cli->outfile, path))
+	cli_insist(locator.database != nullptr, &error);
+	if (cli->outfile != nullptr && outfile_would_replace(cli->outfile, path))
 		fatal_misuse("-o would replace the database %s", path);
 	locator.memo = memo_new(locator.database, MIN(cli_memory(cli), MEMO_MOST_BYTES));
 	choose_fields(cli, &locator);
@@ -99,7 +99,7 @@ main(int argc, char *argv[])
 		one->is_found |= locator_adds(&locator, one->name);
 	source_add_step(input, locator_step(&locator));
 	source_add_step(input, step_filter(late));
-	const int status = cli_write_rows(cli, NULL);
+	const int status = cli_write_rows(cli, nullptr);
 	expr_free(late);
 	return status;
 }

@@ -21,7 +21,7 @@ static bool
 only_counts_rows(const struct aggregates *aggregates)
 {
 	for (size_t i = 0; i < aggregates->ncollectors; i++)
-		if (aggregates->collectors[i].expr != NULL)
+		if (aggregates->collectors[i].expr != nullptr)
 			return false;
 	return true;
 }
@@ -31,7 +31,7 @@ main(int argc, char *argv[])
 {
 	struct cli *cli = cli_start(&colgroup, argc, argv);
 
-	if (cli_option(cli, OPTION_MERGE) != NULL)
+	if (cli_option(cli, OPTION_MERGE) != nullptr)
 		return cli_merge_partials(cli);
 	cli_parse_terms(cli, OPTION_KEYS, &cli->keys);
 	cli_parse_aggregates(cli, OPTION_AGGREGATES, aggregates_parse);
@@ -42,7 +42,7 @@ main(int argc, char *argv[])
 	if (cli->keys.count == 0 && only_counts_rows(&cli->aggregates) &&
 	    cli_open(cli)->schema.nvisible == 1)
 		cli_add_key(cli, cli_only_column(cli, "-k"), cli_only_column(cli, "-k"));
-	if (cli_option(cli, OPTION_PARTIAL) != NULL)
+	if (cli_option(cli, OPTION_PARTIAL) != nullptr)
 		return cli_write_partial(cli);
 	return cli_write_answer(cli, (struct cli_answer){ 0 });
 }

@@ -114,13 +114,14 @@ tell(struct source *source, struct block *block, struct error *error)
 	struct bytes *cells = ARENA_ARRAY(arena, struct bytes, COUNT_OF(headings) * block->rows);
 	for (size_t row = 0; row < block->rows; row++) {
 		const struct schema_column *column =
-		    row < report->count ? &report->columns.columns[row] : NULL;
-		const struct facts *facts = column != NULL ? &report->facts[row] : &report->total;
+		    row < report->count ? &report->columns.columns[row] : nullptr;
+		const struct facts *facts =
+		    column != nullptr ? &report->facts[row] : &report->total;
 		const enum column_form form = facts->is_unbounded ? FORM_TEXT : facts->range.form;
-		const struct bytes line[] = { bytes_of(column != NULL ? column->name : "(all)"),
-			bytes_of(column == NULL  ? ""
-				: column->hidden ? "hidden"
-						 : column_type_name(column->type)),
+		const struct bytes line[] = { bytes_of(column != nullptr ? column->name : "(all)"),
+			bytes_of(column == nullptr ? ""
+				: column->hidden   ? "hidden"
+						   : column_type_name(column->type)),
 			spell(arena, (struct decimal){ facts->rows, 0 }, FORM_NUMBER, report->zone),
 			spell(arena, (struct decimal){ facts->bytes, 0 },
 			    facts->bytes > 0 ? FORM_NUMBER : FORM_TEXT, report->zone),
@@ -150,12 +151,12 @@ main(int argc, char *argv[])
 	struct report report = { .source = { .next = tell, .free = free_report },
 		.sink = { .prepare = look, .write = note },
 		.zone = cli->scope.zone,
-		.checks = cli_option(cli, OPTION_CHECK) != NULL };
+		.checks = cli_option(cli, OPTION_CHECK) != nullptr };
 	struct error error;
 
 	cli->request.all_columns = cli->request.hidden = true;
 	cli_open(cli);
 	cli_prepare_input(cli);
 	cli_insist(drain(cli->input, &report.sink, &error), &error);
-	return cli_finish(cli, &report.source, NULL);
+	return cli_finish(cli, &report.source, nullptr);
 }

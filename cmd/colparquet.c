@@ -37,7 +37,7 @@ open_seekable(const char *path)
 	struct reader *reader = reader_open(path, &error);
 	struct bytes some;
 
-	cli_insist(reader != NULL, &error);
+	cli_insist(reader != nullptr, &error);
 	if (reader->seekable && reader->position == 0)
 		return reader;
 	struct outfile *copy = outfile_adopt(tempfile_scratch(), tempfile_directory());
@@ -67,7 +67,7 @@ read_files(const struct cli *cli)
 
 	refuse_options(cli, TAKES_ROWS | TAKES_TREES, "--read");
 	const bool rows_show = cli->outfile->is_terminal || cli->outfile->is_pipe;
-	struct progress_line *progress = rows_show ? NULL : progress_start(cli, NULL, 0);
+	struct progress_line *progress = rows_show ? nullptr : progress_start(cli, nullptr, 0);
 	for (size_t i = 0; i < cli->ninputs; i++) {
 		struct reader *reader = open_seekable(cli->inputs[i]);
 
@@ -82,15 +82,15 @@ static void
 write_tree(struct cli *cli, struct tree *tree)
 {
 	const char *by = cli_option(cli, OPTION_BY), *path = cli_option(cli, OPTION_TREE);
-	const enum period period = by != NULL ? period_named(bytes_of(by)) : PERIOD_DAY;
+	const enum period period = by != nullptr ? period_named(bytes_of(by)) : PERIOD_DAY;
 
 	if (period == PERIOD_COUNT)
 		fatal_misuse("--by takes month, day or hour, not '%s'", by);
 	tree->period = period;
-	tree->deletes = cli_option(cli, OPTION_DELETE) != NULL;
-	if (path != NULL)
+	tree->deletes = cli_option(cli, OPTION_DELETE) != nullptr;
+	if (path != nullptr)
 		tree_open(tree, path, true);
-	if (by != NULL && tree->period != period)
+	if (by != nullptr && tree->period != period)
 		fatal_misuse(
 		    "%s: is partitioned by %s, and stays so", path, period_names[tree->period]);
 	const int32_t first_year = tree_first_year(tree);
@@ -111,11 +111,11 @@ work_on_tree(struct cli *cli)
 	struct tree tree = { 0 };
 	struct error error;
 
-	if (location != NULL)
+	if (location != nullptr)
 		cli_insist(ddl_check_location(location, &error), &error);
 	else
 		refuse_options(cli, TAKES(OUTPUT), "-d");
-	if (cli_option(cli, OPTION_TREE) == NULL && cli->ninputs == 1 &&
+	if (cli_option(cli, OPTION_TREE) == nullptr && cli->ninputs == 1 &&
 	    path_is_tree(cli->inputs[0])) {
 		refuse_options(
 		    cli, TAKES_ROWS | TAKES(BY) | TAKES(DELETE), "a tree that is written already");
@@ -124,7 +124,7 @@ work_on_tree(struct cli *cli)
 	} else {
 		write_tree(cli, &tree);
 	}
-	if (location != NULL)
+	if (location != nullptr)
 		ddl_write(cli->outfile, &tree, location);
 	tree_free(&tree);
 }
@@ -136,9 +136,10 @@ main(int argc, char *argv[])
 
 	if (cli->writes_stream)
 		fatal_misuse("%s: a .gz file is a column stream", cli->outfile->name);
-	if (cli_option(cli, OPTION_READ) != NULL) {
+	if (cli_option(cli, OPTION_READ) != nullptr) {
 		read_files(cli);
-	} else if (cli_option(cli, OPTION_TREE) != NULL || cli_option(cli, OPTION_DDL) != NULL) {
+	} else if (cli_option(cli, OPTION_TREE) != nullptr ||
+	    cli_option(cli, OPTION_DDL) != nullptr) {
 		work_on_tree(cli);
 	} else {
 		refuse_options(cli, TAKES_TREES, "a single file");

@@ -25,11 +25,11 @@ main(int argc, char *argv[])
 		const bool is_stdin = strcmp(cli->inputs[i], "-") == 0;
 		struct source *part = input_open(cli->inputs[i], &cli->request, &error);
 
-		cli_insist(part != NULL, &error);
+		cli_insist(part != nullptr, &error);
 		paste_add(paste,
 		    (struct paste_part){
 			.source = part, .label = is_stdin ? "standard input" : cli->inputs[i] });
 	}
 	cli_take_rows(cli, paste);
-	return cli_write_rows(cli, NULL);
+	return cli_write_rows(cli, nullptr);
 }

@@ -17,9 +17,9 @@ int
 main(int argc, char *argv[])
 {
 	struct cli *cli = cli_start(&logjoin, argc, argv);
-	const bool only_rejected = cli_option(cli, OPTION_REJECTED) != NULL;
-	const bool chooses =
-	    cli->filter != NULL || cli->limit != NO_LIMIT || cli_option(cli, OPTION_SORT) != NULL;
+	const bool only_rejected = cli_option(cli, OPTION_REJECTED) != nullptr;
+	const bool chooses = cli->filter != nullptr || cli->limit != NO_LIMIT ||
+	    cli_option(cli, OPTION_SORT) != nullptr;
 
 	if (only_rejected && chooses)
 		fatal_misuse(

@@ -27,7 +27,8 @@ main(int argc, char *argv[])
 	for (size_t i = 0; i < cli->line.noptions; i++)
 		if (cli->line.options[i].id == OPTION_PAGES)
 			cli_insist(pages_read(&pages, cli->line.options[i].value, &error), &error);
-	findings_gather(&findings, cli, cli_option(cli, OPTION_PAGES) != NULL ? &pages : NULL);
+	findings_gather(
+	    &findings, cli, cli_option(cli, OPTION_PAGES) != nullptr ? &pages : nullptr);
 	document_write(cli->outfile, &findings);
 	outfile_commit(cli->outfile);
 	findings_free(&findings);

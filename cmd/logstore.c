@@ -33,11 +33,11 @@ static const struct program logstore = {
 static struct store *
 open_store(const struct cli *cli, const char *path, enum period new_period)
 {
-	const int level = cli_option(cli, OPTION_LEVEL) != NULL ? cli->level : LEVEL_FOR_FILES;
+	const int level = cli_option(cli, OPTION_LEVEL) != nullptr ? cli->level : LEVEL_FOR_FILES;
 	struct error error;
 	struct store *store = store_open(path, new_period, level, &error);
 
-	cli_insist(store != NULL, &error);
+	cli_insist(store != nullptr, &error);
 	return store;
 }
 
@@ -69,7 +69,7 @@ static size_t
 take_logs(struct cli *cli, const char *path, bool stores_nothing)
 {
 	const char *by = cli_option(cli, OPTION_BY), *source = cli_option(cli, OPTION_SOURCE);
-	const enum period period = by != NULL ? period_named(bytes_of(by)) : PERIOD_DAY;
+	const enum period period = by != nullptr ? period_named(bytes_of(by)) : PERIOD_DAY;
 	struct listing paths = cli_log_paths(cli);
 	struct add_outcome outcome = { 0 };
 	struct error error;
@@ -77,16 +77,17 @@ take_logs(struct cli *cli, const char *path, bool stores_nothing)
 	if (period == PERIOD_COUNT)
 		fatal_misuse("--by takes month, day or hour, not '%s'", by);
 	refuse_other_stores(cli, path);
-	struct add_options options = { cli_log_options(cli), source != NULL ? source : "",
-		cli_option(cli, OPTION_FINAL) != NULL, stores_nothing,
+	struct add_options options = { cli_log_options(cli), source != nullptr ? source : "",
+		cli_option(cli, OPTION_FINAL) != nullptr, stores_nothing,
 		cli->batch > 0 ? cli->batch : BATCH_LINES };
 	options.logs.block_lines = (uint32_t)MIN(options.logs.block_lines, options.batch_lines);
 	struct progress_line *progress = progress_start(cli, paths.names, paths.count);
 	struct addition *addition = addition_new(&paths, &options);
 	struct store *store = open_store(cli, path, stores_nothing ? PERIOD_COUNT : period);
 	cli_insist(
-	    stores_nothing ? store_repair(store, NULL, &error) : store_tidy(store, &error), &error);
-	if (by != NULL && store->manifest.period != period)
+	    stores_nothing ? store_repair(store, nullptr, &error) : store_tidy(store, &error),
+	    &error);
+	if (by != nullptr && store->manifest.period != period)
 		fatal_misuse("%s: is partitioned by %s, and stays so", path,
 		    period_names[store->manifest.period]);
 	if (!store_add(store, addition, &outcome, &error))
@@ -134,12 +135,12 @@ expire(struct cli *cli, const char *path)
 	const char *when = cli_option(cli, OPTION_BEFORE);
 	struct error error;
 
-	if (when == NULL)
+	if (when == nullptr)
 		fatal_misuse("expire needs --before");
 	struct expr *bound = expr_parse_time_bound(when, true, &cli->scope, &error);
-	cli_insist(bound != NULL, &error);
+	cli_insist(bound != nullptr, &error);
 	const int64_t before = instant_seconds(expr_bound_instant(bound));
-	if (before > time(NULL))
+	if (before > time(nullptr))
 		fatal_misuse(
 		    "--before %s is in the future, and would drop every row; 30 days ago is -30d",
 		    when);
@@ -181,10 +182,10 @@ files(struct cli *cli, const char *path)
 	struct snapshot *snapshot = snapshot_open(path, &cli->request, &error);
 	struct buffer lines = { 0 };
 
-	cli_insist(snapshot != NULL, &error);
+	cli_insist(snapshot != nullptr, &error);
 	cli->request.hidden = true;
 	cli_request_matches(cli);
-	for (const struct store_file *file; (file = snapshot_next_file(snapshot)) != NULL;) {
+	for (const struct store_file *file; (file = snapshot_next_file(snapshot)) != nullptr;) {
 		char *whole = path_join(path, file->path);
 
 		buffer_add_line(&lines, bytes_of(whole));
@@ -242,7 +243,7 @@ main(int argc, char *argv[])
 	char *whole[] = { (char *)store };
 	struct progress_line *progress = (command->options & (TAKES(FORMAT) | TAKES(OUTPUT))) == 0
 	    ? progress_start(cli, whole, command->run == check)
-	    : NULL;
+	    : nullptr;
 	const size_t nbad = command->run(cli, store);
 	progress_stop(progress);
 	outfile_commit(cli->outfile);

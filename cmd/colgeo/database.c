@@ -33,7 +33,7 @@ database_open(const char *path, struct error *error)
 	else
 		error_format(error, 1, "%s: %s", path, MMDB_strerror(status));
 	free(self);
-	return NULL;
+	return nullptr;
 }
 
 const char *
@@ -41,9 +41,9 @@ database_usual_fields(const struct database *self)
 {
 	const char *type = self->mmdb.metadata.database_type;
 
-	if (strcasestr(type, "City") != NULL || strcasestr(type, "Enterprise") != NULL)
+	if (strcasestr(type, "City") != nullptr || strcasestr(type, "Enterprise") != nullptr)
 		return "country,city";
-	if (strcasestr(type, "ASN") != NULL || strcasestr(type, "ISP") != NULL)
+	if (strcasestr(type, "ASN") != nullptr || strcasestr(type, "ISP") != nullptr)
 		return "asn,as_name";
 	return "country";
 }
@@ -92,7 +92,7 @@ spell_real(struct arena *arena, double real, bool is_single)
 
 	for (int places = 0; isfinite(real) && places <= MOST_PLACES; places++) {
 		size = snprintf(to, REAL_MOST_BYTES, "%.*f", places, real);
-		if ((is_single ? (double)strtof(to, NULL) : strtod(to, NULL)) == real)
+		if ((is_single ? (double)strtof(to, nullptr) : strtod(to, nullptr)) == real)
 			break;
 	}
 	return arena_keep(arena, to + size);
@@ -155,7 +155,7 @@ database_read(const struct database *self, uint32_t record, const char *const *k
 		return true;
 	if (status != MMDB_SUCCESS)
 		return fail_with(self, status, error);
-	while (keys[1] != NULL)
+	while (keys[1] != nullptr)
 		keys++;
 	return !value.has_data || spell(arena, &value, text) ||
 	    fail_misuse(error, "%s: '%s' holds no single text or number; end the path at one",

@@ -7,7 +7,7 @@
 #include "query/address.h"
 
 /* Otherwise a record is its offset in the database. */
-#define NO_RECORD UINT32_MAX
+constexpr uint32_t NO_RECORD = UINT32_MAX;
 
 struct database;
 
@@ -15,10 +15,10 @@ struct database *database_open(const char *path, struct error *);
 /* What a database of its type is for, as --add would list it. */
 const char *database_usual_fields(const struct database *);
 /* A network or a masked address has a record only if one covers all of it. */
-MUST_USE bool database_find(
+[[nodiscard]] bool database_find(
     const struct database *, struct address, uint32_t *record, struct error *);
 /* The text form of what the keys lead to, which end with a null. Empty if there is nothing. */
-MUST_USE bool database_read(const struct database *, uint32_t record, const char *const *keys,
+[[nodiscard]] bool database_read(const struct database *, uint32_t record, const char *const *keys,
     struct arena *, struct bytes *, struct error *);
 
 #endif

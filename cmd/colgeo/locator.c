@@ -25,7 +25,7 @@ static const struct named_field {
 bool
 locator_adds(const struct locator *self, const char *name)
 {
-	return column_position(name) == 0 && schema_find(&self->added, name) != NULL;
+	return column_position(name) == 0 && schema_find(&self->added, name) != nullptr;
 }
 
 static struct field
@@ -35,7 +35,7 @@ field_at(struct bytes path)
 
 	for (path = bytes_after(path, 1); path.size > 0;)
 		APPEND(field.keys, field.nkeys) = memory_string(bytes_cut(&path, '.'));
-	APPEND(field.keys, field.nkeys) = NULL;
+	APPEND(field.keys, field.nkeys) = nullptr;
 	return field;
 }
 
@@ -43,26 +43,26 @@ field_at(struct bytes path)
 static bool
 add_field(struct locator *self, const char *name, struct excerpt item, struct error *error)
 {
-	const struct named_field *named = NULL;
+	const struct named_field *named = nullptr;
 	size_t count = self->added.count;
 
 	for (size_t i = 0; i < COUNT_OF(named_fields); i++)
 		if (bytes_is(item.part, named_fields[i].name))
 			named = &named_fields[i];
-	if (named == NULL && (item.part.size < 2 || item.part.data[0] != '.'))
+	if (named == nullptr && (item.part.size < 2 || item.part.data[0] != '.'))
 		return excerpt_fail(item, error,
 		    "expected country, continent, region, city, asn, as_name, or a path such as "
 		    ".location.latitude");
-	const struct field field = field_at(named != NULL ? bytes_of(named->path) : item.part);
+	const struct field field = field_at(named != nullptr ? bytes_of(named->path) : item.part);
 	APPEND(self->fields, count) = field;
-	if (name == NULL)
-		name = named != NULL ? named->name : field.keys[field.nkeys - 2];
+	if (name == nullptr)
+		name = named != nullptr ? named->name : field.keys[field.nkeys - 2];
 	if (*name == '\0' || *name == '$' || strlen(name) > COLUMN_NAME_MOST_BYTES ||
-	    strpbrk(name, "\t\n") != NULL || locator_adds(self, name))
+	    strpbrk(name, "\t\n") != nullptr || locator_adds(self, name))
 		return excerpt_fail(item, error, "this needs a name of its own, as in NAME=%.*s",
 		    BYTES_SHOWN(item.part));
 	schema_add(&self->added,
-	    (struct schema_column){ name, named != NULL ? named->type : TYPE_FOREIGN, false });
+	    (struct schema_column){ name, named != nullptr ? named->type : TYPE_FOREIGN, false });
 	return true;
 }
 
@@ -71,7 +71,7 @@ locator_add(struct locator *self, const char *list, struct error *error)
 {
 	bool good = true;
 
-	for (struct excerpt rest = excerpt_of(list); good && rest.part.data != NULL;) {
+	for (struct excerpt rest = excerpt_of(list); good && rest.part.data != nullptr;) {
 		struct excerpt item = term_next(&rest);
 		char *name = term_take_name(&item);
 
@@ -93,7 +93,7 @@ bool
 locator_announce(const struct locator *self, struct schema *input, struct error *error)
 {
 	for (size_t i = 0; i < self->added.count; i++)
-		if (schema_find(input, self->added.columns[i].name) != NULL)
+		if (schema_find(input, self->added.columns[i].name) != nullptr)
 			return refuse_name(self->added.columns[i].name, error);
 	/* An input with nothing in it has any column that is asked for, and must stay so. */
 	if (input->nvisible > 0)
@@ -141,7 +141,7 @@ read_field(const struct locator *self, struct field *field, struct arena *arena,
 		texts[id] = BYTES("");
 		if (is_record(record) &&
 		    !database_read(self->database, record, field->keys, arena, &texts[id], error))
-			return NULL;
+			return nullptr;
 		if (texts[id].size > 0 && !field->is_found)
 			field->is_found = true;
 	}
@@ -186,7 +186,7 @@ add_columns(struct locator *self, struct block *block, struct values addresses, 
 
 		block_add_column(block, added->name, added->type)->values =
 		    (struct values){ .count = records.count, .texts = texts, .codes = codes };
-		good = texts != NULL;
+		good = texts != nullptr;
 	}
 	intset_free(&records);
 	return good;
@@ -202,7 +202,7 @@ locate(void *context, struct block *block, struct error *error)
 	if (!make_room(self, block, error))
 		return FLOW_FAILED;
 	const struct column *key = expr_evaluate(self->key, block, error);
-	return flow_if(key != NULL &&
+	return flow_if(key != nullptr &&
 	    (key->type != TYPE_ID ||
 		fail(error, "coldict --decode must first restore the column '%s'", key->name)) &&
 	    add_columns(self, block, key->values, error));

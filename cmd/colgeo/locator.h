@@ -19,10 +19,10 @@ struct locator {
 };
 
 /* A list such as "country,town=city,lat=.location.latitude". */
-MUST_USE bool locator_add(struct locator *, const char *list, struct error *);
-bool locator_adds(const struct locator *, const char *column);
+[[nodiscard]] bool locator_add(struct locator *, const char *list, struct error *);
+bool locator_adds(const struct locator *, const char *name);
 /* Adds its columns to the input's, which must have none of their names. */
-MUST_USE bool locator_announce(const struct locator *, struct schema *input, struct error *);
+[[nodiscard]] bool locator_announce(const struct locator *, struct schema *input, struct error *);
 struct step locator_step(struct locator *);
 
 #endif

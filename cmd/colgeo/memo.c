@@ -3,7 +3,7 @@
 #include "query/lexer.h"
 #include "query/shards.h"
 
-#define NOT_LOOKED_UP (NO_ADDRESS - 1)
+static constexpr uint32_t NOT_LOOKED_UP = NO_ADDRESS - 1;
 
 struct memo {
 	const struct database *database;

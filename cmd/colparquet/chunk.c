@@ -16,7 +16,7 @@ encoder_free(struct encoder *encoder)
 static struct values
 pick(struct arena *arena, struct values values, const uint32_t *codes, uint32_t count)
 {
-	values.codes = NULL;
+	values.codes = nullptr;
 	return values_take(arena, &values, codes, count);
 }
 
@@ -59,7 +59,7 @@ looks_unique(struct arena *arena, const struct values *values, uint32_t rows)
 	enum { SAMPLE_ROWS = 4096 };
 	struct values sample = *values;
 
-	if (values->codes != NULL || rows < SAMPLE_ROWS)
+	if (values->codes != nullptr || rows < SAMPLE_ROWS)
 		return false;
 	sample.count = SAMPLE_ROWS;
 	values_make_distinct(arena, &sample, SAMPLE_ROWS);
@@ -73,7 +73,7 @@ encode_rows(struct encoder *encoder, struct chunk *chunk, struct values values, 
 	struct arena *arena = &encoder->arena;
 
 	if (looks_unique(arena, &values, rows)) {
-		pages_add_levels(encoder, NULL, 0, rows, 0);
+		pages_add_levels(encoder, nullptr, 0, rows, 0);
 		return values;
 	}
 	values_make_distinct(arena, &values, rows);
@@ -170,7 +170,7 @@ void
 chunk_save_rows(struct buffer *out, const struct values *values, uint32_t rows)
 {
 	save_list(out, values);
-	for (uint32_t row = 0; values->codes != NULL && row < rows; row++)
+	for (uint32_t row = 0; values->codes != nullptr && row < rows; row++)
 		wire_add_varint(out, values->codes[row]);
 }
 
@@ -179,9 +179,9 @@ chunk_load_rows(struct arena *arena, struct bytes saved, uint32_t rows)
 {
 	struct wire wire = { .rest = saved };
 	struct values values = load_list(arena, &wire);
-	uint32_t *codes = wire.rest.size > 0 ? ARENA_ARRAY(arena, uint32_t, rows) : NULL;
+	uint32_t *codes = wire.rest.size > 0 ? ARENA_ARRAY(arena, uint32_t, rows) : nullptr;
 
-	for (uint32_t row = 0; codes != NULL && row < rows; row++)
+	for (uint32_t row = 0; codes != nullptr && row < rows; row++)
 		codes[row] = wire_count(&wire, values.count - 1);
 	values.codes = codes;
 	return values;
@@ -224,7 +224,7 @@ chunk_finish(struct encoder *encoder, struct bytes saved, uint32_t rows, const s
 
 	chunk.indexes = load_page(&draft);
 	if (saved.size == 0) {
-		pages_add_levels(encoder, NULL, 0, rows, rows);
+		pages_add_levels(encoder, nullptr, 0, rows, rows);
 	} else if (wire_byte(&draft) == 0) {
 		buffer_add(&encoder->body, wire_string(&draft));
 		list = load_list(&encoder->arena, &draft);

@@ -21,7 +21,7 @@ gunzip(struct bytes packed, char *to, size_t size)
 	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
 	size_t done = 0, taken, given;
 
-	if (inflater == NULL)
+	if (inflater == nullptr)
 		fatal("out of memory");
 	while (packed.size > 0 &&
 	    libdeflate_gzip_decompress_ex(inflater, packed.data, packed.size, to + done,

@@ -6,8 +6,8 @@
 #include "base/error.h"
 
 /* Refuses any other than snappy, gzip, zstd and none by name. */
-MUST_USE bool codec_check(int64_t codec, struct error *);
+[[nodiscard]] bool codec_check(int64_t codec, struct error *);
 /* False unless the data is sound, and gives just this many bytes. */
-MUST_USE bool codec_unpack(int64_t codec, struct bytes packed, char *to, size_t size);
+[[nodiscard]] bool codec_unpack(int64_t codec, struct bytes packed, char *to, size_t size);
 
 #endif

@@ -60,7 +60,7 @@ hold(struct cursor *cursor, struct holding *holding, uint64_t size, struct error
 	if (size > CURSORS_MOST_BYTES - *cursor->bytes_held)
 		return fail(
 		    error, "the pages of one row need more than %d MiB", CURSORS_MOST_BYTES >> 20);
-	*holding = (struct holding){ memory_resize(NULL, size + MEMORY_SLACK, 1), size };
+	*holding = (struct holding){ memory_resize(nullptr, size + MEMORY_SLACK, 1), size };
 	*cursor->bytes_held += size;
 	return true;
 }
@@ -259,7 +259,7 @@ cursor_next(struct cursor *cursor, struct bytes *value, struct error *error)
 			return false;
 	cursor->left--;
 	const uint32_t level = cursor->leaf->is_optional ? runs_next(&cursor->levels) : 1;
-	*value = (struct bytes){ NULL, 0 };
+	*value = (struct bytes){ nullptr, 0 };
 	if (level != 1 || cursor->levels.wire.bad) {
 		is_bad = level != 0 || cursor->levels.wire.bad;
 	} else if (cursor->encoding == ENCODING_DICTIONARY) {

@@ -41,13 +41,13 @@ struct cursor {
 };
 
 /* Moves to the chunk that this metadata describes. */
-MUST_USE bool cursor_start(
+[[nodiscard]] bool cursor_start(
     struct cursor *, const struct record *chunk, uint64_t rows, struct error *);
 /*
  * Gives a value's plain encoding, less any length; a truth as one byte; and for a null, null data.
  * It lasts until the next call, and MEMORY_SLACK readable bytes follow.
  */
-MUST_USE bool cursor_next(struct cursor *, struct bytes *value, struct error *);
+[[nodiscard]] bool cursor_next(struct cursor *, struct bytes *value, struct error *);
 void cursor_free(struct cursor *);
 
 #endif

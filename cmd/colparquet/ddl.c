@@ -12,10 +12,10 @@ ddl_check_location(const char *location, struct error *error)
 {
 	const char *rest = location + MIN(strlen(location), strlen(S3_SCHEME));
 	bool is_good = bytes_starts(bytes_of(location), BYTES(S3_SCHEME)) &&
-	    isalnum((uint8_t)*rest) && strstr(rest, "//") == NULL;
+	    isalnum((uint8_t)*rest) && strstr(rest, "//") == nullptr;
 
 	for (const char *at = rest; *at != '\0'; at++)
-		is_good &= isalnum((uint8_t)*at) || strchr("/-_.=!+@()", *at) != NULL;
+		is_good &= isalnum((uint8_t)*at) || strchr("/-_.=!+@()", *at) != nullptr;
 	return is_good ||
 	    fail_misuse(error,
 		"--ddl takes s3://bucket/prefix, made of letters, digits and /-_.=!+@(), not '%s'",
@@ -29,14 +29,14 @@ add_table_name(struct buffer *text, struct bytes location)
 	const char *part = (const char *)memrchr(location.data, '/', location.size) + 1;
 
 	for (const char *at = part; at < bytes_end(location) && at - part < LONGEST_TABLE_NAME;
-	     at++)
+	    at++)
 		buffer_add_byte(text, isalnum((uint8_t)*at) ? tolower(*at) : '_');
 }
 
 static void
 add_projection(struct buffer *text, const struct tree *tree)
 {
-	const int32_t now = civil_from_seconds(time(NULL)).year;
+	const int32_t now = civil_from_seconds(time(nullptr)).year;
 	int32_t least[] = { now, 1, 1, 0 }, greatest[] = { now, 12, 31, 23 };
 
 	if (tree_first_year(tree) >= 0) {

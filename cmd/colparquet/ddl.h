@@ -5,7 +5,7 @@
 #include "tree.h"
 
 /* A misuse error unless it is an address in S3 that can stand in the statement as it is. */
-MUST_USE bool ddl_check_location(const char *location, struct error *);
+[[nodiscard]] bool ddl_check_location(const char *location, struct error *);
 /* The tree's table must be settled. */
 void ddl_write(struct outfile *, const struct tree *, const char *location);
 

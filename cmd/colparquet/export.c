@@ -3,8 +3,7 @@
 #include "spool.h"
 #include "tree_record.h"
 
-struct export
-{
+struct export {
 	struct spool spool;
 	struct cli *cli;
 	struct tree *tree;
@@ -29,7 +28,7 @@ run(struct export *self, bool (*commit)(struct sink *, struct error *))
 	self->spool.zone = cli->scope.zone;
 	export_request_columns(cli);
 	const char *advice = cli_open(cli)->advice;
-	if (advice != NULL && strcmp(advice, RAW_LOG_ADVICE) == 0 && cli->columns.count == 0)
+	if (advice != nullptr && strcmp(advice, RAW_LOG_ADVICE) == 0 && cli->columns.count == 0)
 		fatal_misuse("%s; to export it as text, choose its fields with -c", advice);
 	cli_prepare_input(cli);
 	source_add_step(cli->input, cli_choose_columns(cli));
@@ -49,9 +48,9 @@ commit_file(struct sink *sink, struct error *error)
 	struct export *self = (struct export *)sink;
 	struct writer writer = { .file = self->cli->outfile, .table = self->spool.table };
 
-	table_settle(self->spool.table, NULL, 0);
+	table_settle(self->spool.table, nullptr, 0);
 	spool_unload(&self->spool, add_group, &writer);
-	writer_finish(&writer, NULL);
+	writer_finish(&writer, nullptr);
 	return true;
 }
 
@@ -70,12 +69,12 @@ commit_tree(struct sink *sink, struct error *error)
 	struct export *self = (struct export *)sink;
 	struct tree *tree = self->tree;
 
-	if (self->spool.count > 0 && schema_find(&tree->table.columns, "time") == NULL)
+	if (self->spool.count > 0 && schema_find(&tree->table.columns, "time") == nullptr)
 		return fail_misuse(error, "partitions need a column that is named time");
 	for (size_t i = 0; i < self->spool.count; i++)
 		tree_shelf(tree, self->spool.groups[i].partition);
 	tree_settle(tree);
-	if (tree->path != NULL) {
+	if (tree->path != nullptr) {
 		tree_record_write(tree);
 		spool_unload(&self->spool, tree_add_group, tree);
 		tree_commit(tree);
@@ -92,7 +91,7 @@ export_rows_to_tree(struct cli *cli, struct tree *tree)
 	table_free(&tree->table);
 	tree->selection = 0;
 	run(&(struct export){ { .table = &tree->table,
-				  .only_learns = tree->path == NULL,
+				  .only_learns = tree->path == nullptr,
 				  .is_partitioned = true,
 				  .period = tree->period },
 		cli, tree },

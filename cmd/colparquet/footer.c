@@ -219,7 +219,7 @@ footer_value(const struct footer *footer, const char *key)
 	uint32_t left;
 
 	for (struct wire list = thrift_read_list(&footer->file, FILE_PAIRS, &left);
-	     left > 0 && !list.bad; left--) {
+	    left > 0 && !list.bad; left--) {
 		thrift_read(&list, &pair);
 		if (bytes_is(pair.spans[PAIR_KEY], key))
 			return pair.spans[PAIR_VALUE];

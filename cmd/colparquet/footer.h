@@ -26,11 +26,12 @@ struct footer {
 };
 
 /* The reader must be seekable. Refuses, by name, what is not flat or has an unknown type. */
-MUST_USE bool footer_read(struct footer *, const struct reader *, struct error *);
+[[nodiscard]] bool footer_read(struct footer *, const struct reader *, struct error *);
 /* Empty if there is no such key. */
 struct bytes footer_value(const struct footer *, const char *key);
 
 /* Fails with "WHAT NAME is not supported", where the name is that word of the list. */
-MUST_USE bool refuse_by_name(struct error *, const char *what, const char *names, int64_t place);
+[[nodiscard]] bool refuse_by_name(
+    struct error *, const char *what, const char *names, int64_t place);
 
 #endif

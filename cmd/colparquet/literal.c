@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdckdint.h>
 #include <stdio.h>
 
 #include "base/escape.h"
@@ -40,11 +41,11 @@ add_real(struct buffer *line, double real)
 	}
 	for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
 		snprintf(text, sizeof(text), "%.*g", digits, real);
-		if (strtod(text, NULL) == real)
+		if (strtod(text, nullptr) == real)
 			break;
 	}
 	/* Else a reader would take the digits of a large one for an exact integer. */
-	buffer_printf(line, "%s%s", text, strpbrk(text, ".e") == NULL ? ".0" : "");
+	buffer_printf(line, "%s%s", text, strpbrk(text, ".e") == nullptr ? ".0" : "");
 }
 
 static double
@@ -80,7 +81,8 @@ add_moment(struct buffer *line, struct decimal instant, enum logical part, bool 
 
 	if (!instant_in_range(instant))
 		return fail(error, "a time is outside the years 0 to 9999");
-	struct bytes text = bytes_between(room, instant_format(room, instant, instant.scale, NULL));
+	struct bytes text =
+	    bytes_between(room, instant_format(room, instant, instant.scale, nullptr));
 	text.size = part == LOGICAL_DATE ? DATE_BYTES : text.size - !is_utc;
 	if (part == LOGICAL_TIME) {
 		const int64_t seconds = instant_seconds(instant);
@@ -102,7 +104,7 @@ read_wide(struct bytes value, int128 *units)
 
 	*units = value.size > 0 && (uint8_t)value.data[0] >= 0x80 ? -1 : 0;
 	for (size_t i = 0; i < value.size; i++) {
-		if (__builtin_mul_overflow(*units, 256, units))
+		if (ckd_mul(units, *units, 256))
 			return false;
 		*units += (uint8_t)value.data[i];
 	}
@@ -141,7 +143,7 @@ bool
 literal_add(struct buffer *line, struct arena *arena, const struct leaf *leaf, struct bytes value,
     struct error *error)
 {
-	if (value.data == NULL)
+	if (value.data == nullptr)
 		buffer_add(line, BYTES("null"));
 	else if (leaf->physical == PHYSICAL_BOOLEAN)
 		buffer_add(line, *value.data != 0 ? BYTES("true") : BYTES("false"));

@@ -7,7 +7,7 @@
 /* Both append to the line, and may use the arena meanwhile. */
 void literal_add_string(struct buffer *, struct arena *, struct bytes raw);
 /* The value is as a cursor gives it. */
-MUST_USE bool literal_add(
+[[nodiscard]] bool literal_add(
     struct buffer *, struct arena *, const struct leaf *, struct bytes value, struct error *);
 
 #endif

@@ -120,19 +120,20 @@ cause_of_loss(const struct mirror *self, const struct shelf *shelf)
 	    (shelf->partition != UNDATED_PARTITION || shelf->wanted_rows == 0);
 
 	if (shelf->is_kept)
-		return NULL;
+		return nullptr;
 	if (has_expired && shelf->wanted_rows != 0)
 		return "some of its rows have expired, so the store cannot write it again";
 	if (has_expired)
 		return shelf->count == 0 || shelf->stamp.table == self->tree->table_hash
-		    ? NULL
+		    ? nullptr
 		    : "the columns have changed, and its rows have expired; move it out of the "
 		      "tree";
 	if (shelf->wanted_rows == 0)
 		return "the store has nothing for this partition, and a tree follows one store";
 	if (shelf->wanted_skipped_seconds > shelf->stamp.skipped_seconds)
 		return "--since would cut it, and is not needed: only what has changed is read";
-	return shelf->wanted_count < shelf->count ? "it has more rows than this run chooses" : NULL;
+	return shelf->wanted_count < shelf->count ? "it has more rows than this run chooses"
+						  : nullptr;
 }
 
 /* Runs the files of these shelves, but for those that are kept, through a spool. */
@@ -159,7 +160,7 @@ drain_shelves(struct mirror *self, size_t first, size_t end, bool only_learns)
 			APPEND(chosen.data.list, chosen.data.count) = self->manifest->data.list[i];
 	}
 	struct snapshot *snapshot = snapshot_open(cli->inputs[0], &cli->request, &error);
-	cli_insist(snapshot != NULL, &error);
+	cli_insist(snapshot != nullptr, &error);
 	snapshot->manifest = &chosen;
 	cli->input = &snapshot->source;
 	cli_prepare_input(cli);
@@ -180,7 +181,7 @@ correct_workload(const struct mirror *self)
 {
 	const struct store_files *files = &self->manifest->data;
 
-	for (size_t i = 0; self->tree->path != NULL && i < files->count; i++)
+	for (size_t i = 0; self->tree->path != nullptr && i < files->count; i++)
 		if (files->list[i].rows > 0)
 			stats.bytes_beyond += (int64_t)files->list[i].size *
 			    (tree_shelf(self->tree, self->partitions[i])->is_kept ? -1 : 1);
@@ -218,9 +219,9 @@ export_store_to_tree(struct cli *cli, struct tree *tree)
 	bool is_volatile = false;
 	const uint64_t selection = hash_selection(cli, &is_volatile);
 
-	cli_insist(snapshot != NULL, &error);
+	cli_insist(snapshot != nullptr, &error);
 	self.manifest = snapshot->manifest;
-	if (!tree->has_record && cli_option(cli, OPTION_BY) == NULL)
+	if (!tree->has_record && cli_option(cli, OPTION_BY) == nullptr)
 		tree->period = self.manifest->period;
 	if (tree->period > self.manifest->period)
 		fatal_misuse("%s: is partitioned by %s, so its tree cannot be by %s",
@@ -242,10 +243,10 @@ export_store_to_tree(struct cli *cli, struct tree *tree)
 	for (size_t i = 0; i < tree->count; i++) {
 		const char *cause = cause_of_loss(&self, &tree->shelves[i]);
 
-		if (cause != NULL)
+		if (cause != nullptr)
 			tree_refuse_loss(tree, &tree->shelves[i], cause);
 	}
-	if (tree->path != NULL) {
+	if (tree->path != nullptr) {
 		/* The second pass meets them all again. */
 		stats.files = stats.rows = stats.blocks_read = stats.blocks_skipped = 0;
 		tree_record_write(tree);

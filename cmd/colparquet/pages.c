@@ -50,7 +50,7 @@ pages_add_levels(
 }
 
 /* Inlined for each width, so that the shifts are constants. */
-__attribute__((always_inline)) static inline void
+[[gnu::always_inline]] static inline void
 pack_narrow(uint8_t *to, const uint32_t *indexes, uint32_t count, unsigned width)
 {
 	uint64_t word = 0;
@@ -246,7 +246,7 @@ compress(struct encoder *encoder, struct bytes raw)
 
 	if (room > INT32_MAX)
 		fatal("a column of one block has more than the 2 GiB that a page can hold");
-	if (encoder->zstd == NULL && (encoder->zstd = ZSTD_createCCtx()) == NULL)
+	if (encoder->zstd == nullptr && (encoder->zstd = ZSTD_createCCtx()) == nullptr)
 		fatal("out of memory");
 	char *to = arena_reserve(&encoder->arena, LONGEST_HEADER + room) + LONGEST_HEADER;
 	ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_compressionLevel, ZSTD_LEVEL);

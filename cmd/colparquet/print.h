@@ -8,6 +8,7 @@
 typedef bool line_taker(void *context, struct bytes lines);
 
 /* The reader must be seekable. */
-MUST_USE bool print_parquet(const struct reader *, line_taker *, void *context, struct error *);
+[[nodiscard]] bool print_parquet(
+    const struct reader *, line_taker *, void *context, struct error *);
 
 #endif

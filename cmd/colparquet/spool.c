@@ -56,7 +56,7 @@ deal_by_time(const struct spool *self, struct block *block, struct values *parti
 {
 	const struct column *time = block_find(block, "time");
 	const struct values times =
-	    time != NULL ? time->values : values_constant(&block->arena, BYTES(""), block->rows);
+	    time != nullptr ? time->values : values_constant(&block->arena, BYTES(""), block->rows);
 	int64_t *starts = ARENA_ARRAY(&block->arena, int64_t, times.count), start = 0, end = 0;
 	struct clock clock = { .zone = self->zone };
 	struct decimal instant;
@@ -101,15 +101,15 @@ draft_groups(struct spool *self, struct block *block, struct drafted *drafted)
 {
 	static const int64_t whole = 0;
 	struct values partitions = { .count = 1, .numbers = &whole };
-	const struct share *shares = NULL;
+	const struct share *shares = nullptr;
 
-	if (self->files != NULL)
+	if (self->files != nullptr)
 		partitions.numbers =
 		    &self->file_partitions[dict_find(self->files, bytes_of(block->origin.file))];
 	else if (self->is_partitioned)
 		deal_by_time(self, block, &partitions);
 	if (partitions.count > 1)
-		shares = block_deal(block, partitions.codes, NULL, partitions.count);
+		shares = block_deal(block, partitions.codes, nullptr, partitions.count);
 	struct encoder *encoder = borrow_encoder(self);
 	struct block *part = block_new();
 	drafted->count = partitions.count;
@@ -117,14 +117,14 @@ draft_groups(struct spool *self, struct block *block, struct drafted *drafted)
 	for (uint32_t i = 0; i < partitions.count; i++) {
 		const size_t start = block->output.size;
 
-		if (!self->only_learns && shares != NULL)
+		if (!self->only_learns && shares != nullptr)
 			block_take(part, block, &shares[i]);
 		if (!self->only_learns)
-			draft_group(encoder, &block->output, shares != NULL ? part : block,
+			draft_group(encoder, &block->output, shares != nullptr ? part : block,
 			    drafted->evidence);
 		drafted->groups[i] =
 		    (struct spooled){ partitions.numbers[i], start, block->output.size - start,
-			    shares != NULL ? shares[i].nrows : block->rows };
+			    shares != nullptr ? shares[i].nrows : block->rows };
 		block_clear(part);
 	}
 	block_free(part);
@@ -188,7 +188,7 @@ free_spool(struct sink *sink)
 struct sink *
 spool_start(struct spool *self)
 {
-	self->sink = (struct sink){ NULL, prepare, keep, self->sink.commit, free_spool };
+	self->sink = (struct sink){ nullptr, prepare, keep, self->sink.commit, free_spool };
 	self->lock = (struct lock)LOCK_FREE;
 	self->spare = memory_zeroed(THREADS_MOST, sizeof(*self->spare));
 	if (!self->only_learns)

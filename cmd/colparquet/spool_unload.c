@@ -54,7 +54,7 @@ claim(void *context, void *item, struct error *error)
 		return FLOW_END;
 	const struct spooled *first = job->parts = &spool->groups[self->next++];
 	uint64_t size = first->size;
-	job->group = (struct group){ first->partition, first->rows, NULL };
+	job->group = (struct group){ first->partition, first->rows, nullptr };
 	for (job->nparts = 1; self->next < spool->count; job->nparts++, self->next++) {
 		const struct spooled *part = &spool->groups[self->next];
 
@@ -84,7 +84,7 @@ read_pieces(const struct spool *spool, struct job *job, struct error *error)
 		char *saved = arena_alloc(&job->saved, part->size, 1);
 
 		if (!reader_read_at(&scratch, part->offset, saved, part->size, error))
-			return NULL;
+			return nullptr;
 		for (struct wire wire = { .rest = { saved, part->size } }; wire.rest.size > 0;) {
 			const uint32_t place = dict_find(&columns->names[0], wire_string(&wire));
 
@@ -131,7 +131,7 @@ finish(void *context, void *item, struct error *error)
 	struct bytes *pieces = read_pieces(spool, job, error);
 	struct chunk *chunks = ARENA_ARRAY(&job->saved, struct chunk, table->columns.count);
 
-	if (pieces == NULL)
+	if (pieces == nullptr)
 		return FLOW_FAILED;
 	job->encoder.zone = spool->zone;
 	for (size_t i = 0; job->parts->rows < SMALL_GROUP_ROWS && i < table->columns.count; i++)

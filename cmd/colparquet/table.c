@@ -50,12 +50,12 @@ note_texts(struct evidence *evidence, const struct values *values, struct zone z
 static void
 blank_dashes(struct arena *arena, struct values *values)
 {
-	struct bytes *copy = NULL;
+	struct bytes *copy = nullptr;
 
 	for (uint32_t code = 0; values->form == FORM_TEXT && code < values->count; code++) {
 		if (!bytes_equal(values->texts[code], BYTES("-")))
 			continue;
-		if (copy == NULL)
+		if (copy == nullptr)
 			values->texts = copy =
 			    memcpy(ARENA_ARRAY(arena, struct bytes, values->count), values->texts,
 				values->count * sizeof(*copy));

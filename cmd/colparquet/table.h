@@ -53,7 +53,7 @@ struct table {
 };
 
 /* Gives false if that would be one column too many. */
-MUST_USE bool table_add(struct table *, const char *column, struct evidence, struct error *);
+[[nodiscard]] bool table_add(struct table *, const char *column, struct evidence, struct error *);
 /* True if no value could make the column anything but a string. */
 bool table_has_text(const struct table *, const char *column);
 /* Chooses the types. For a tree, names are made fit for Athena, and differ from the keys. */

@@ -112,7 +112,7 @@ read_value(struct wire *wire, int type, int depth)
 			read_value(wire, inner & 15, depth + 1);
 		}
 	} else {
-		read_fields(wire, NULL, depth + 1);
+		read_fields(wire, nullptr, depth + 1);
 	}
 	return 0;
 }
@@ -130,7 +130,7 @@ read_fields(struct wire *wire, struct record *record, int depth)
 		const int64_t number = type == THRIFT_TRUE || type == THRIFT_FALSE
 		    ? type == THRIFT_TRUE
 		    : read_value(wire, type, depth);
-		if (record == NULL || field >= THRIFT_FIELDS)
+		if (record == nullptr || field >= THRIFT_FIELDS)
 			continue;
 		record->present |= UINT32_C(1) << field;
 		record->numbers[field] = number;

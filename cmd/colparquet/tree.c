@@ -59,7 +59,7 @@ int32_t
 tree_first_year(const struct tree *tree)
 {
 	for (size_t i = 0; i < tree->count; i++)
-		if (tree->path == NULL || tree->shelves[i].has_file)
+		if (tree->path == nullptr || tree->shelves[i].has_file)
 			return civil_from_seconds(tree->shelves[i].partition).year;
 	return -1;
 }
@@ -83,14 +83,14 @@ read_stamp(struct shelf *shelf, const char *path)
 	struct error ignored;
 	struct reader *reader = reader_open(path, &ignored);
 
-	if (reader != NULL && footer_read(&footer, reader, &ignored)) {
+	if (reader != nullptr && footer_read(&footer, reader, &ignored)) {
 		char *rest;
 
 		shelf->count = (uint64_t)footer.file.numbers[FILE_ROWS];
 		shelf->stamp.rows = strtoull(
 		    arena_string(&footer.arena, footer_value(&footer, STAMP_KEY)), &rest, 16);
 		shelf->stamp.table = strtoull(rest, &rest, 16);
-		shelf->stamp.skipped_seconds = strtoull(rest, NULL, 16);
+		shelf->stamp.skipped_seconds = strtoull(rest, nullptr, 16);
 	}
 	reader_close(reader);
 	arena_free(&footer.arena);
@@ -119,7 +119,7 @@ walk(struct tree *tree, const char *path, size_t depth, int32_t *keys, bool swee
 {
 	const bool is_leaf = depth == tree_depth(tree);
 	struct dirent **entries;
-	const int count = scandir(path, &entries, NULL, alphasort);
+	const int count = scandir(path, &entries, nullptr, alphasort);
 
 	insist(count >= 0, path);
 	for (int i = 0; i < count; free(entries[i++])) {
@@ -134,7 +134,7 @@ walk(struct tree *tree, const char *path, size_t depth, int32_t *keys, bool swee
 		} else if (is_leaf) {
 			find_file(tree, inner, keys);
 		} else if (bytes_is(key, tree_keys[depth]) && path_is_directory(inner)) {
-			keys[depth] = (int32_t)strtol(value.data, NULL, 10);
+			keys[depth] = (int32_t)strtol(value.data, nullptr, 10);
 			walk(tree, inner, depth + 1, keys, sweeps);
 		}
 		free(inner);
@@ -183,7 +183,7 @@ tree_settle(struct tree *tree)
 	tree->table_hash = hash_stable(buffer_bytes(&text));
 	buffer_free(&text);
 	for (const struct shelf *shelf = tree->shelves; shelf < tree->shelves + tree->count;
-	     shelf++)
+	    shelf++)
 		tree->waits |= shelf->stamp.table != 0 && shelf->stamp.table != tree->table_hash;
 }
 
@@ -191,8 +191,8 @@ tree_settle(struct tree *tree)
 static void
 make_directories(const struct tree *tree, char *path)
 {
-	for (char *slash = path + strlen(tree->path) + 1; (slash = strchr(slash, '/')) != NULL;
-	     *slash++ = '/') {
+	for (char *slash = path + strlen(tree->path) + 1; (slash = strchr(slash, '/')) != nullptr;
+	    *slash++ = '/') {
 		*slash = '\0';
 		insist(mkdir(path, 0777) == 0 || errno == EEXIST, path);
 	}
@@ -201,7 +201,7 @@ make_directories(const struct tree *tree, char *path)
 static void
 remove_empty_directories(const struct tree *tree, char *path)
 {
-	for (char *slash; (slash = strrchr(path + strlen(tree->path) + 1, '/')) != NULL;) {
+	for (char *slash; (slash = strrchr(path + strlen(tree->path) + 1, '/')) != nullptr;) {
 		*slash = '\0';
 		if (rmdir(path) != 0)
 			break;
@@ -212,7 +212,7 @@ static void
 show(struct shelf *shelf)
 {
 	outfile_commit(shelf->staged);
-	shelf->staged = NULL;
+	shelf->staged = nullptr;
 	shelf->has_file = true;
 }
 
@@ -221,7 +221,7 @@ end_file(struct tree *tree)
 {
 	struct outfile *file = tree->writer.file;
 
-	if (file == NULL)
+	if (file == nullptr)
 		return;
 	struct shelf *shelf = tree_shelf(tree, tree->writing);
 	char *stamp = memory_printf("%016" PRIx64 " %016" PRIx64 " %" PRIx64, shelf->wanted_rows,
@@ -231,7 +231,7 @@ end_file(struct tree *tree)
 	/* Else a power cut could leave the stamp without the rows that it vouches for. */
 	insist(fdatasync(file->fd) == 0, file->name);
 	outfile_close(file);
-	tree->writer.file = NULL;
+	tree->writer.file = nullptr;
 	shelf->staged = file;
 	shelf->is_kept = true;
 	if (!tree->waits)
@@ -243,7 +243,7 @@ tree_add_group(void *context, const struct group *group)
 {
 	struct tree *tree = context;
 
-	if (tree->writer.file == NULL || tree->writing != group->partition) {
+	if (tree->writer.file == nullptr || tree->writing != group->partition) {
 		char *path = file_path(tree, group->partition);
 
 		end_file(tree);
@@ -265,7 +265,7 @@ tree_commit(struct tree *tree)
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &before);
 	for (struct shelf *shelf = tree->shelves; shelf < tree->shelves + tree->count; shelf++) {
-		if (shelf->staged != NULL) {
+		if (shelf->staged != nullptr) {
 			show(shelf);
 		} else if (tree->deletes && shelf->has_file && !shelf->is_kept) {
 			char *path = file_path(tree, shelf->partition);
@@ -276,7 +276,7 @@ tree_commit(struct tree *tree)
 			free(path);
 		}
 	}
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 void

@@ -33,7 +33,7 @@ load(const struct tree *tree, struct buffer *text)
 	struct bytes all;
 	struct reader *reader = reader_open(path, &error);
 
-	if (reader == NULL ||
+	if (reader == nullptr ||
 	    !reader_peek(reader, 0, MIN(reader->size, RECORD_MOST_BYTES), &all, &error))
 		fatal_error(&error);
 	buffer_add(text, all);

@@ -4,7 +4,7 @@
 
 #include "tree.h"
 
-bool path_is_tree(const char *path);
+bool path_is_tree(const char *directory);
 void tree_record_read(struct tree *);
 /* Leaves the file alone if it is right already. */
 void tree_record_write(const struct tree *);

@@ -173,7 +173,7 @@ writer_finish(struct writer *writer, const char *stamp)
 	thrift_add_i64(&thrift, FILE_ROWS, writer->rows);
 	thrift_add_list(&thrift, FILE_GROUPS, THRIFT_STRUCT, writer->ngroups);
 	buffer_add(&footer, buffer_bytes(&writer->groups));
-	if (stamp != NULL) {
+	if (stamp != nullptr) {
 		thrift_add_list(&thrift, FILE_PAIRS, THRIFT_STRUCT, 1);
 		thrift_open(&thrift, THRIFT_ELEMENT);
 		thrift_add_binary(&thrift, PAIR_KEY, BYTES(STAMP_KEY));

@@ -8,9 +8,10 @@ enum {
 	PACKING_LEVEL = 6,
 };
 
-/* The script "embed" makes these. */
-extern const unsigned char report_template_gzip[];
-extern const size_t report_template_gzip_size;
+/* The script "assemble" makes it. */
+static const unsigned char template_gzip[] = {
+#embed "report.html.gz"
+};
 
 #define DATA_MARK "@data@"
 
@@ -44,10 +45,10 @@ add_packed(struct buffer *text, struct bytes json)
 {
 	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(PACKING_LEVEL);
 
-	if (compressor == NULL)
+	if (compressor == nullptr)
 		fatal("out of memory");
 	const size_t room = libdeflate_gzip_compress_bound(compressor, json.size);
-	char *packed = memory_resize(NULL, room, 1);
+	char *packed = memory_resize(nullptr, room, 1);
 	add_base64(text,
 	    (struct bytes){
 		packed, libdeflate_gzip_compress(compressor, json.data, json.size, packed, room) });
@@ -90,7 +91,7 @@ shed_detail(struct findings *findings)
 {
 	for (size_t i = 0; i < COUNT_OF(cuts); i++) {
 		for (struct section *section = findings->sections;
-		     section < findings->sections + findings->count; section++) {
+		    section < findings->sections + findings->count; section++) {
 			if (strcmp(section->name, cuts[i].section) == 0 &&
 			    section->count > cuts[i].kept) {
 				section_cut(section, MAX(section->count * 3 / 4, cuts[i].kept));
@@ -106,13 +107,13 @@ static char *
 inflate_template(void)
 {
 	/* A gzip member ends with the size of what it holds. */
-	const size_t size = load_u32(report_template_gzip + report_template_gzip_size - 4);
+	const size_t size = load_u32(template_gzip + sizeof(template_gzip) - 4);
 	struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
 	char *template = memory_zeroed(size + 1, 1);
 
-	if (decompressor == NULL ||
-	    libdeflate_gzip_decompress(decompressor, report_template_gzip,
-		report_template_gzip_size, template, size, NULL) != LIBDEFLATE_SUCCESS)
+	if (decompressor == nullptr ||
+	    libdeflate_gzip_decompress(decompressor, template_gzip, sizeof(template_gzip), template,
+		size, nullptr) != LIBDEFLATE_SUCCESS)
 		fatal("cannot unpack the page's template");
 	libdeflate_free_decompressor(decompressor);
 	return template;

@@ -31,23 +31,23 @@ static const struct topic {
 	const char *name;
 	struct inquiry inquiry;
 } topics[] = {
-	{ "total", { NULL, NULL, MEASURES "," EXTENT, NULL, 1 } },
+	{ "total", { nullptr, nullptr, MEASURES "," EXTENT, nullptr, 1 } },
 	{ "hour", { TIMED, "time=hour(time)", MEASURES, "time", MOST_BUCKETS } },
 	{ "day", { TIMED, "time=day(time)", MEASURES, "time", MOST_BUCKETS } },
 	{ "month", { TIMED, "time=month(time)", MEASURES, "time", MOST_BUCKETS } },
 	{ "year", { TIMED, "time=year(time)", MEASURES, "time", MOST_BUCKETS } },
-	{ "paths", { NULL, "key=path(url)", TRAFFIC, "hits", TABLE_ROWS } },
-	{ "statuses", { NULL, "key=status", TRAFFIC, "hits", TABLE_ROWS } },
-	{ "countries", { NULL, "key=country", TRAFFIC, "hits", TABLE_ROWS } },
-	{ "devices", { NULL, "key=device(agent)", TRAFFIC, "hits", TABLE_ROWS } },
-	{ "referrers", { NULL, "key=domain(referer)", TRAFFIC, "hits", TABLE_ROWS } },
-	{ "clients", { NULL, "key=ip", TRAFFIC, "hits", TABLE_ROWS } },
-	{ "agents", { NULL, "key=agent", TRAFFIC, "hits", TABLE_ROWS } },
+	{ "paths", { nullptr, "key=path(url)", TRAFFIC, "hits", TABLE_ROWS } },
+	{ "statuses", { nullptr, "key=status", TRAFFIC, "hits", TABLE_ROWS } },
+	{ "countries", { nullptr, "key=country", TRAFFIC, "hits", TABLE_ROWS } },
+	{ "devices", { nullptr, "key=device(agent)", TRAFFIC, "hits", TABLE_ROWS } },
+	{ "referrers", { nullptr, "key=domain(referer)", TRAFFIC, "hits", TABLE_ROWS } },
+	{ "clients", { nullptr, "key=ip", TRAFFIC, "hits", TABLE_ROWS } },
+	{ "agents", { nullptr, "key=agent", TRAFFIC, "hits", TABLE_ROWS } },
 	{ "not_found", { "status == 404", "key=path(url)", HITS, "hits", TABLE_ROWS } },
 	{ "failures",
 	    { "server_error == 1", "key=url,status", HITS ",last=max:time", "hits", TABLE_ROWS } },
 	/* Only with a list of pages. */
-	{ "page_totals", { LISTED, PAGE_COLUMN, HITS "," VISITORS, NULL, INT32_MAX } },
+	{ "page_totals", { LISTED, PAGE_COLUMN, HITS "," VISITORS, nullptr, INT32_MAX } },
 	{ "page_days",
 	    { LISTED " and " TIMED, "day(time)," PAGE_COLUMN, HITS, "day", MOST_PAGE_DAYS } },
 };
@@ -64,7 +64,7 @@ look_for_column(void *context, const char *name, struct excerpt place)
 {
 	struct looking *looking = context;
 
-	looking->has_found |= schema_find(&looking->cli->input->schema, name) != NULL;
+	looking->has_found |= schema_find(&looking->cli->input->schema, name) != nullptr;
 }
 
 static void
@@ -76,8 +76,8 @@ open_input(struct cli *cli, const struct terms *facts, const struct pages *pages
 	for (size_t i = 0; i < facts->count; i++)
 		expr_visit_columns(facts->list[i].expr, look_for_column, &looking);
 	/* Insisting on a column has the input refused with the usual advice, as a raw log is. */
-	if (!looking.has_found || pages != NULL) {
-		const char *needed = pages != NULL ? "url" : "time";
+	if (!looking.has_found || pages != nullptr) {
+		const char *needed = pages != nullptr ? "url" : "time";
 
 		cli_add_key(cli, needed, needed);
 		cli_want(cli, cli->keys.list[0].expr);
@@ -85,7 +85,7 @@ open_input(struct cli *cli, const struct terms *facts, const struct pages *pages
 	cli->optional = facts;
 	cli_prepare_input(cli);
 	source_add_step(cli->input, step_project(facts));
-	if (pages != NULL)
+	if (pages != nullptr)
 		source_add_step(cli->input, pages_step(pages));
 }
 
@@ -124,7 +124,7 @@ add_option_values(struct findings *findings, const struct cli *cli)
 void
 findings_gather(struct findings *findings, struct cli *cli, const struct pages *pages)
 {
-	const size_t count = COUNT_OF(topics) - (pages != NULL ? 0 : PAGE_TOPICS);
+	const size_t count = COUNT_OF(topics) - (pages != nullptr ? 0 : PAGE_TOPICS);
 	struct inquiry list[COUNT_OF(topics)];
 	struct terms facts = { 0 };
 	struct error error;
@@ -144,12 +144,12 @@ findings_gather(struct findings *findings, struct cli *cli, const struct pages *
 		section_reader *read = i == PAGE_DAYS ? section_read_days : section_read;
 		struct source *answer = inquiries_answer(inquiries, i, &error);
 
-		cli_insist(answer != NULL &&
+		cli_insist(answer != nullptr &&
 			read(add_section(findings, topics[i].name), answer, topics[i].inquiry.limit,
 			    cli->scope.zone, &error),
 		    &error);
 	}
-	if (pages != NULL)
+	if (pages != nullptr)
 		section_fill(add_section(findings, "pages"), pages->names, pages->count);
 	inquiries_free(inquiries);
 	terms_free(&facts);

@@ -23,7 +23,7 @@ feed(const struct pending *pending, const struct block *block, struct block *vie
 	struct sink *sink = grouping_rows_sink(pending->groups);
 
 	block_borrow(view, block);
-	return (pending->where == NULL || expr_filter(pending->where, view, error)) &&
+	return (pending->where == nullptr || expr_filter(pending->where, view, error)) &&
 	    sink->prepare(sink, view, error) != FLOW_FAILED;
 }
 
@@ -68,13 +68,13 @@ static bool
 parse(struct pending *pending, const struct inquiry *inquiry, const struct scope *scope,
     struct error *error)
 {
-	if (inquiry->largest_first != NULL)
+	if (inquiry->largest_first != nullptr)
 		pending->ranked = expr_column(inquiry->largest_first);
-	if (inquiry->where != NULL &&
+	if (inquiry->where != nullptr &&
 	    (pending->where = expr_parse_condition(excerpt_of(inquiry->where), scope, error)) ==
-		NULL)
+		nullptr)
 		return false;
-	return (inquiry->keys == NULL ||
+	return (inquiry->keys == nullptr ||
 		   terms_parse(&pending->keys, inquiry->keys, scope, error)) &&
 	    aggregates_parse(&pending->aggregates, inquiry->aggregates, scope, error);
 }
@@ -99,12 +99,12 @@ inquiries_new(const struct inquiry *list, size_t count, const struct scope *scop
 			    .aggregates = &pending->aggregates,
 			    .per = NO_KEY,
 			    .memory = memory / (count + 1) },
-			.norder = pending->ranked != NULL,
+			.norder = pending->ranked != nullptr,
 			.order = &pending->order,
 			.limit = list[i].limit,
 			.filled = NO_KEY,
 		};
-		pending->groups = grouping_new(pending->question.groups, NULL);
+		pending->groups = grouping_new(pending->question.groups, nullptr);
 	}
 	return self;
 }
@@ -121,7 +121,7 @@ inquiries_answer(struct inquiries *self, size_t index, struct error *error)
 	struct pending *pending = &self->list[index];
 	struct grouping *groups = pending->groups;
 
-	pending->groups = NULL;
+	pending->groups = nullptr;
 	return question_conclude(&pending->question, groups, error);
 }
 

@@ -16,7 +16,8 @@ enum { MOST_PAGES = 100000, PAGE_MOST_BYTES = 8192 };
 static struct bytes
 path_and_query(struct arena *arena, struct bytes url)
 {
-	const struct bytes path = map_path(NULL, arena, url), query = map_query(NULL, arena, url);
+	const struct bytes path = map_path(nullptr, arena, url),
+			   query = map_query(nullptr, arena, url);
 
 	if (query.size == 0)
 		return path;
@@ -58,7 +59,7 @@ add_line(struct pages *pages, struct arena *scratch, struct bytes line, struct e
 	if (!check_line(line, error))
 		return false;
 	const struct bytes name = path_and_query(scratch, line);
-	if (dict_intern(&pages->addresses, map_urldecode(NULL, scratch, name)) == pages->count)
+	if (dict_intern(&pages->addresses, map_urldecode(nullptr, scratch, name)) == pages->count)
 		APPEND(pages->names, pages->count) =
 		    arena_copy(&pages->copies, escape(scratch, name));
 	return pages->count <= MOST_PAGES ||
@@ -72,7 +73,7 @@ pages_read(struct pages *pages, const char *path, struct error *error)
 	struct buffer run = { 0 };
 	struct arena scratch = { 0 };
 	enum content content;
-	bool good = lines.reader != NULL && reader_unpack(&lines.reader, false, &content, error);
+	bool good = lines.reader != nullptr && reader_unpack(&lines.reader, false, &content, error);
 
 	pages->addresses.copies = &pages->copies;
 	for (uint64_t number = 1; good && !lines.ended;) {
@@ -97,11 +98,11 @@ static int64_t
 page_of(const struct pages *pages, struct arena *arena, struct bytes url)
 {
 	uint32_t page =
-	    dict_find(&pages->addresses, map_urldecode(NULL, arena, path_and_query(arena, url)));
+	    dict_find(&pages->addresses, map_urldecode(nullptr, arena, path_and_query(arena, url)));
 
 	if (page == DICT_ABSENT && bytes_has(url, '?'))
-		page = dict_find(
-		    &pages->addresses, map_urldecode(NULL, arena, map_path(NULL, arena, url)));
+		page = dict_find(&pages->addresses,
+		    map_urldecode(nullptr, arena, map_path(nullptr, arena, url)));
 	return page != DICT_ABSENT ? page : NUMBER_MISSING;
 }
 
@@ -111,7 +112,7 @@ add_page_column(void *pages, struct block *block, struct error *error)
 	struct arena *arena = &block->arena;
 	const struct column *url = block_column(block, "url", error);
 
-	if (url == NULL)
+	if (url == nullptr)
 		return FLOW_FAILED;
 	const struct bytes *texts = values_texts(arena, &url->values);
 	int64_t *numbers = ARENA_ARRAY(arena, int64_t, url->values.count);

@@ -17,7 +17,7 @@ struct pages {
 };
 
 /* Adds the paths and URLs of a file, one a line. */
-MUST_USE bool pages_read(struct pages *, const char *path, struct error *);
+[[nodiscard]] bool pages_read(struct pages *, const char *path, struct error *);
 /* Adds PAGE_COLUMN to blocks that have url. */
 struct step pages_step(const struct pages *);
 void pages_free(struct pages *);

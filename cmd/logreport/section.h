@@ -18,12 +18,12 @@ struct section {
 typedef bool section_reader(
     struct section *, struct source *answer, uint64_t most, struct zone, struct error *);
 
-MUST_USE section_reader section_read;
+[[nodiscard]] section_reader section_read;
 /*
  * For an answer of day, page and hits that is ordered by the first two. A day becomes one row:
  * its time, and a list in which each page's hits follow its distance from the page before.
  */
-MUST_USE section_reader section_read_days;
+[[nodiscard]] section_reader section_read_days;
 
 /* Makes it one column, called "text", of values in text form. */
 void section_fill(struct section *, const struct bytes *texts, size_t count);

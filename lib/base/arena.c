@@ -1,7 +1,5 @@
 #include "base/arena.h"
 
-#include <stdalign.h>
-
 /* Under AddressSanitizer each piece is its own allocation, so that overruns show. */
 #ifdef __SANITIZE_ADDRESS__
 enum { SMALLEST_CHUNK = 0, LARGEST_SHARED_CHUNK = 0 };
@@ -20,18 +18,18 @@ struct arena_chunk {
 static struct arena_chunk *
 take_chunk(struct arena *arena, size_t size)
 {
-	struct arena_chunk **best = NULL, *chunk;
+	struct arena_chunk **best = nullptr, *chunk;
 
-	for (struct arena_chunk **link = &arena->spare; *link != NULL; link = &(*link)->next)
-		if ((*link)->size >= size && (best == NULL || (*link)->size < (*best)->size))
+	for (struct arena_chunk **link = &arena->spare; *link != nullptr; link = &(*link)->next)
+		if ((*link)->size >= size && (best == nullptr || (*link)->size < (*best)->size))
 			best = link;
-	if (best != NULL) {
+	if (best != nullptr) {
 		chunk = *best;
 		*best = chunk->next;
 		return chunk;
 	}
 	size += MIN(SMALLEST_CHUNK + arena->held / 4 + size / 8, LARGEST_SHARED_CHUNK);
-	chunk = memory_resize(NULL, 1, sizeof(*chunk) + size + MEMORY_SLACK);
+	chunk = memory_resize(nullptr, 1, sizeof(*chunk) + size + MEMORY_SLACK);
 	chunk->size = size;
 	return chunk;
 }
@@ -43,7 +41,7 @@ arena_lend(struct arena *arena, char *memory, size_t size)
 	arena->lent_size = LARGEST_SHARED_CHUNK > 0 ? size : 0;
 }
 
-__attribute__((noinline)) static void
+[[gnu::noinline]] static void
 make_room(struct arena *arena, size_t size)
 {
 	const size_t piece = MAX(size, SMALLEST_LENT);
@@ -66,7 +64,7 @@ make_room(struct arena *arena, size_t size)
 char *
 arena_reserve(struct arena *arena, size_t size)
 {
-	if (size > arena->room || arena->next == NULL)
+	if (size > arena->room || arena->next == nullptr)
 		make_room(arena, size);
 	return arena->next;
 }
@@ -115,7 +113,7 @@ arena_string(struct arena *arena, struct bytes text)
 static void
 free_chunks(struct arena_chunk *chunk)
 {
-	while (chunk != NULL) {
+	while (chunk != nullptr) {
 		struct arena_chunk *next = chunk->next;
 
 		free(chunk);

@@ -17,13 +17,13 @@ struct arena {
 };
 
 /* Aligned for any type, not cleared, and followed by MEMORY_SLACK readable bytes. */
-NEVER_NULL void *arena_alloc(struct arena *, size_t count, size_t size);
-NEVER_NULL void *arena_zeroed(struct arena *, size_t count, size_t size);
+[[gnu::returns_nonnull]] void *arena_alloc(struct arena *, size_t count, size_t size);
+[[gnu::returns_nonnull]] void *arena_zeroed(struct arena *, size_t count, size_t size);
 struct bytes arena_copy(struct arena *, struct bytes);
-NEVER_NULL const char *arena_string(struct arena *, struct bytes);
+[[gnu::returns_nonnull]] const char *arena_string(struct arena *, struct bytes);
 
 /* For text of unknown size: reserve the most, write, and keep what was written up to end. */
-NEVER_NULL char *arena_reserve(struct arena *, size_t size);
+[[gnu::returns_nonnull]] char *arena_reserve(struct arena *, size_t size);
 struct bytes arena_keep(struct arena *, const char *end);
 
 /*

@@ -32,7 +32,7 @@ buffer_printf(struct buffer *buffer, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments);
+	const size_t size = (size_t)vsnprintf(nullptr, 0, format, arguments);
 	va_end(arguments);
 	va_start(arguments, format);
 	vsnprintf(buffer_reserve(buffer, size), size + 1, format, arguments);

@@ -13,13 +13,13 @@ struct buffer {
 void buffer_grow(struct buffer *, size_t room);
 void buffer_insert(struct buffer *, size_t at, struct bytes);
 void buffer_free(struct buffer *);
-void buffer_printf(struct buffer *, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) void buffer_printf(struct buffer *, const char *format, ...);
 
 /* Where the next room bytes go. Follow with buffer_keep. */
 static inline char *
 buffer_reserve(struct buffer *buffer, size_t room)
 {
-	if (buffer->data == NULL || room > buffer->capacity - buffer->size)
+	if (buffer->data == nullptr || room > buffer->capacity - buffer->size)
 		buffer_grow(buffer, room);
 	return buffer->data + buffer->size;
 }
@@ -56,7 +56,7 @@ buffer_add_line(struct buffer *buffer, struct bytes text)
 static inline struct bytes
 buffer_bytes(const struct buffer *buffer)
 {
-	return (struct bytes){ buffer->data != NULL ? buffer->data : "", buffer->size };
+	return (struct bytes){ buffer->data != nullptr ? buffer->data : "", buffer->size };
 }
 
 #endif

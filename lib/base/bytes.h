@@ -3,7 +3,6 @@
 #define LOGCOL_BASE_BYTES_H
 
 #include <endian.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -18,7 +17,7 @@ struct bytes {
 #define BYTES(literal) ((struct bytes){ "" literal, sizeof(literal) - 1 })
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define CONTAINER_OF(pointer, type, member)                                                        \
-	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+	((type *)(void *)((char *)(pointer) - offsetof(type, member)))
 /* Arguments for "%.*s", cut so that a message stays short. */
 #define BYTES_SHOWN(value) (int)MIN((value).size, 200), (value).data
 
@@ -103,7 +102,7 @@ short_text_of(struct bytes text)
 }
 
 /* Most values in a log are short, and a call to memcmp costs more than comparing them. */
-__attribute__((always_inline)) static inline bool
+[[gnu::always_inline]] static inline bool
 bytes_equal_inline(struct bytes a, struct bytes b)
 {
 	const size_t size = a.size;
@@ -175,7 +174,7 @@ bytes_ends(struct bytes text, struct bytes suffix)
 static inline bool
 bytes_has(struct bytes text, char byte)
 {
-	return memchr(text.data, byte, text.size) != NULL;
+	return memchr(text.data, byte, text.size) != nullptr;
 }
 
 /* Returns what precedes the first separator, or all, and leaves in rest what follows it. */
@@ -183,9 +182,9 @@ static inline struct bytes
 bytes_cut(struct bytes *rest, char separator)
 {
 	const char *found = memchr(rest->data, separator, rest->size);
-	const struct bytes head = found != NULL ? bytes_between(rest->data, found) : *rest;
+	const struct bytes head = found != nullptr ? bytes_between(rest->data, found) : *rest;
 
-	*rest = bytes_after(*rest, head.size + (found != NULL));
+	*rest = bytes_after(*rest, head.size + (found != nullptr));
 	return head;
 }
 

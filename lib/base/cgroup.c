@@ -16,13 +16,13 @@ read_limit(const char *directory, const char *name)
 
 	snprintf(path, sizeof(path), ROOT "%s/%s", directory, name);
 	FILE *file = fopen(path, "re");
-	if (file == NULL)
+	if (file == nullptr)
 		return UINT64_MAX;
-	const bool limited = fgets(line, sizeof(line), file) != NULL && is_digit(line[0]);
+	const bool limited = fgets(line, sizeof(line), file) != nullptr && is_digit(line[0]);
 	fclose(file);
 	if (!limited)
 		return UINT64_MAX;
-	const uint64_t limit = strtoull(line, &rest, 10), period = strtoull(rest, NULL, 10);
+	const uint64_t limit = strtoull(line, &rest, 10), period = strtoull(rest, nullptr, 10);
 	return period > 0 ? howmany(limit, period) : limit;
 }
 
@@ -34,9 +34,9 @@ tightest_limit(const char *name)
 	uint64_t limit = UINT64_MAX;
 	FILE *file = fopen("/proc/self/cgroup", "re");
 
-	if (file == NULL)
+	if (file == nullptr)
 		return limit;
-	while (fgets(line, sizeof(line), file) != NULL)
+	while (fgets(line, sizeof(line), file) != nullptr)
 		if (strncmp(line, "0::", 3) == 0)
 			snprintf(
 			    group, sizeof(group), "%.*s", (int)strcspn(line + 3, "\n"), line + 3);
@@ -46,7 +46,7 @@ tightest_limit(const char *name)
 		char *slash = strrchr(group, '/');
 
 		limit = MIN(limit, here);
-		if (slash == NULL)
+		if (slash == nullptr)
 			return limit;
 		*slash = '\0';
 	}

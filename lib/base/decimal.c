@@ -1,5 +1,7 @@
 #include "base/decimal.h"
 
+#include <stdckdint.h>
+
 #include "base/hash.h"
 
 const int64_t powers_of_ten[19] = { 1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000,
@@ -131,7 +133,7 @@ decimal_rescale(struct decimal *number, int32_t scale)
 		const int128 divisor = power_of_ten(-shift);
 
 		units = units / divisor - (units % divisor < 0);
-	} else if (__builtin_mul_overflow(units, power_of_ten(shift), &units)) {
+	} else if (ckd_mul(&units, units, power_of_ten(shift))) {
 		return false;
 	}
 	*number = (struct decimal){ units, scale };
@@ -143,12 +145,12 @@ decimal_trim(struct decimal number, int32_t digits)
 {
 	/* Dividing 128 bits is a slow call. */
 	for (; number.scale > digits && number.units != (int64_t)number.units &&
-	     number.units % 10 == 0;
-	     number.scale--)
+	    number.units % 10 == 0;
+	    number.scale--)
 		number.units /= 10;
 	for (; number.scale > digits && number.units == (int64_t)number.units &&
-	     (int64_t)number.units % 10 == 0;
-	     number.scale--)
+	    (int64_t)number.units % 10 == 0;
+	    number.scale--)
 		number.units = (int64_t)number.units / 10;
 	return number;
 }
@@ -170,7 +172,7 @@ decimal_add_unaligned(struct decimal *sum, struct decimal term)
 	const int32_t scale = MAX(sum->scale, term.scale);
 
 	return decimal_rescale(sum, scale) && decimal_rescale(&term, scale) &&
-	    !__builtin_add_overflow(sum->units, term.units, &sum->units);
+	    !ckd_add(&sum->units, sum->units, term.units);
 }
 
 bool
@@ -178,7 +180,7 @@ decimal_multiply(struct decimal *product, struct decimal factor)
 {
 	product->scale += factor.scale;
 	return product->scale <= DECIMAL_MOST_DIGITS &&
-	    !__builtin_mul_overflow(product->units, factor.units, &product->units);
+	    !ckd_mul(&product->units, product->units, factor.units);
 }
 
 struct decimal

@@ -2,6 +2,8 @@
 #ifndef LOGCOL_BASE_DECIMAL_H
 #define LOGCOL_BASE_DECIMAL_H
 
+#include <stdckdint.h>
+
 #include "base/bytes.h"
 #include "base/error.h"
 
@@ -18,7 +20,7 @@ struct decimal {
 extern const int64_t powers_of_ten[19];
 
 /* Takes a sign, leading zeros, a fraction and an exponent. The scale is as written. */
-MUST_USE bool decimal_parse(struct bytes, struct decimal *);
+[[nodiscard]] bool decimal_parse(struct bytes, struct decimal *);
 /* Writes at least the given digits after the point, and beyond them no trailing zeros. */
 char *decimal_format(char *to, struct decimal, int32_t digits);
 char *decimal_format_unsigned(char *to, uint64_t);
@@ -27,18 +29,18 @@ char *decimal_format_unsigned(char *to, uint64_t);
 struct decimal decimal_trim(struct decimal, int32_t digits);
 int decimal_compare(struct decimal, struct decimal);
 /* These give false if the result does not fit. Rescaling down rounds toward minus infinity. */
-MUST_USE bool decimal_rescale(struct decimal *, int32_t scale);
-MUST_USE bool decimal_add_unaligned(struct decimal *sum, struct decimal);
-MUST_USE bool decimal_multiply(struct decimal *product, struct decimal);
+[[nodiscard]] bool decimal_rescale(struct decimal *, int32_t scale);
+[[nodiscard]] bool decimal_add_unaligned(struct decimal *sum, struct decimal);
+[[nodiscard]] bool decimal_multiply(struct decimal *product, struct decimal);
 /* Rounds half away from zero to six places, or to six significant digits if that keeps more. */
 struct decimal decimal_divide(struct decimal, uint64_t divisor);
 
-MUST_USE static inline bool
+[[nodiscard]] static inline bool
 decimal_add(struct decimal *sum, struct decimal term)
 {
 	if (sum->scale != term.scale)
 		return decimal_add_unaligned(sum, term);
-	return !__builtin_add_overflow(sum->units, term.units, &sum->units);
+	return !ckd_add(&sum->units, sum->units, term.units);
 }
 
 static inline int64_t

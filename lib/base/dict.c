@@ -8,7 +8,7 @@ enum { FIRST_SLOTS = 16, BATCH = 64, CACHED_VALUES = 1024, SPARSE_SLOTS = 1 << 1
 static size_t
 slot_count(const struct dict *dict)
 {
-	return dict->slots != NULL ? (size_t)dict->mask + 1 : 0;
+	return dict->slots != nullptr ? (size_t)dict->mask + 1 : 0;
 }
 
 /* A collision is a mispredicted branch, which costs a small table more than room does. */
@@ -52,7 +52,7 @@ dict_reserve(struct dict *dict, size_t count)
 	dict->values = memory_resize(dict->values, capacity(dict), sizeof(*dict->values));
 }
 
-__attribute__((always_inline)) static inline uint64_t *
+[[gnu::always_inline]] static inline uint64_t *
 probe(const struct dict *dict, struct bytes value, uint32_t tag)
 {
 	for (uint32_t at = tag & dict->mask;; at = (at + 1) & dict->mask) {
@@ -65,7 +65,7 @@ probe(const struct dict *dict, struct bytes value, uint32_t tag)
 	}
 }
 
-__attribute__((always_inline)) static inline uint32_t
+[[gnu::always_inline]] static inline uint32_t
 intern(struct dict *dict, struct bytes value, uint32_t tag)
 {
 	if (dict->count == capacity(dict))
@@ -73,7 +73,7 @@ intern(struct dict *dict, struct bytes value, uint32_t tag)
 	uint64_t *slot = probe(dict, value, tag);
 	if (*slot == 0) {
 		dict->values[dict->count++] =
-		    dict->copies != NULL ? arena_copy(dict->copies, value) : value;
+		    dict->copies != nullptr ? arena_copy(dict->copies, value) : value;
 		*slot = (uint64_t)tag << 32 | dict->count;
 	}
 	return (uint32_t)*slot - 1;
@@ -142,7 +142,7 @@ dict_intern_all(struct dict *dict, const struct bytes *values, size_t count, uin
 uint32_t
 dict_find(const struct dict *dict, struct bytes value)
 {
-	if (dict->slots == NULL)
+	if (dict->slots == nullptr)
 		return DICT_ABSENT;
 	return (uint32_t)*probe(dict, value, (uint32_t)hash_bytes(value)) - 1;
 }

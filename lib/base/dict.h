@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 
-#define DICT_ABSENT UINT32_MAX
+constexpr uint32_t DICT_ABSENT = UINT32_MAX;
 
 /* Starts as all zeros, but for the arena and sharing_bits. */
 struct dict {
@@ -34,7 +34,7 @@ void dict_free(struct dict *);
 static inline void
 dict_prefetch(const struct dict *dict, uint64_t hash)
 {
-	if (dict->slots != NULL)
+	if (dict->slots != nullptr)
 		__builtin_prefetch(&dict->slots[(uint32_t)hash & dict->mask]);
 }
 
@@ -43,7 +43,7 @@ static inline const struct bytes *
 dict_likely_value(const struct dict *dict, uint64_t hash)
 {
 	static const struct bytes none = { "", 0 };
-	const uint64_t slot = dict->slots != NULL ? dict->slots[(uint32_t)hash & dict->mask] : 0;
+	const uint64_t slot = dict->slots != nullptr ? dict->slots[(uint32_t)hash & dict->mask] : 0;
 	const struct bytes *choices[] = { &none, dict->values };
 	const bool may_match = (slot != 0) & (slot >> 32 == (uint32_t)hash);
 

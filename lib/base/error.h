@@ -5,10 +5,7 @@
 #ifndef LOGCOL_BASE_ERROR_H
 #define LOGCOL_BASE_ERROR_H
 
-#include <stdbool.h>
-
-#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
-#define MUST_USE __attribute__((warn_unused_result))
+#define PRINTF_LIKE(position) [[gnu::format(printf, position, (position) + 1)]]
 
 enum { EXIT_MISUSE = 2 };
 
@@ -17,9 +14,9 @@ struct error {
 	char text[2048];
 };
 
-void error_format(struct error *, int status, const char *format, ...) PRINTF_LIKE(3);
+PRINTF_LIKE(3) void error_format(struct error *, int status, const char *format, ...);
 /* Puts the place, such as a file name, and a colon before the text. */
-void error_locate(struct error *, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) void error_locate(struct error *, const char *format, ...);
 
 static inline bool
 error_is_set(void)
@@ -32,11 +29,11 @@ error_is_set(void)
 #define fail_misuse(error, ...) (error_format(error, EXIT_MISUSE, __VA_ARGS__), error_is_set())
 
 /* Prints one message on stderr after the program's name, with control bytes escaped. */
-void notice(const char *format, ...) PRINTF_LIKE(1);
+PRINTF_LIKE(1) void notice(const char *format, ...);
 
 /* Safe from any thread: the first caller prints, temporary files go, and the process exits. */
-_Noreturn void fatal_error(const struct error *);
-_Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1);
-_Noreturn void fatal_misuse(const char *format, ...) PRINTF_LIKE(1);
+[[noreturn]] void fatal_error(const struct error *);
+PRINTF_LIKE(1) [[noreturn]] void fatal(const char *format, ...);
+PRINTF_LIKE(1) [[noreturn]] void fatal_misuse(const char *format, ...);
 
 #endif

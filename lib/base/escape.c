@@ -94,7 +94,7 @@ escape_write(char *to, struct bytes raw)
 		const size_t size = utf8_character_size(raw);
 		if (size > 1) {
 			to = mempcpy(to, raw.data, size);
-		} else if (byte != '\0' && strchr(named_bytes, byte) != NULL) {
+		} else if (byte != '\0' && strchr(named_bytes, byte) != nullptr) {
 			*to++ = '\\';
 			*to++ = byte_names[strchr(named_bytes, byte) - named_bytes];
 		} else {
@@ -112,10 +112,10 @@ unescape_write(char *to, struct bytes text)
 	for (size_t at = 0; at < text.size; at++) {
 		const int next =
 		    text.data[at] == '\\' && at + 1 < text.size ? text.data[at + 1] : 0;
-		const char *name = next != 0 ? strchr(byte_names, next) : NULL;
+		const char *name = next != 0 ? strchr(byte_names, next) : nullptr;
 		const int hex = next == 'x' ? hex_byte_value(bytes_after(text, at + 2)) : -1;
 
-		if (name != NULL) {
+		if (name != nullptr) {
 			*to++ = named_bytes[name - byte_names];
 			at += 1;
 		} else if (hex >= 0) {

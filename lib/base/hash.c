@@ -7,7 +7,7 @@
 
 uint64_t hash_secret[24];
 
-__attribute__((constructor)) static void
+[[gnu::constructor]] static void
 choose_secret(void)
 {
 	arc4random_buf(hash_secret, sizeof(hash_secret));
@@ -17,7 +17,7 @@ uint64_t
 hash_long_bytes(struct bytes key)
 {
 	if (key.size <= 16)
-		__builtin_unreachable();
+		unreachable();
 	return XXH3_64bits_withSecret(key.data, key.size, hash_secret, sizeof(hash_secret));
 }
 

@@ -53,8 +53,8 @@ struct civil
 civil_from_seconds(int64_t seconds)
 {
 	/* Times in a log come a day at a time. */
-	static _Thread_local struct civil date = { .year = 1970, .month = 1, .day = 1 };
-	static _Thread_local int64_t midnight;
+	static thread_local struct civil date = { .year = 1970, .month = 1, .day = 1 };
+	static thread_local int64_t midnight;
 
 	if ((uint64_t)(seconds - midnight) >= SECONDS_PER_DAY) {
 		const int64_t days = floor_divide(seconds, SECONDS_PER_DAY);
@@ -108,7 +108,7 @@ take_fraction(struct bytes *text)
 		return fraction;
 	*text = bytes_after(*text, 1);
 	for (; text->size > 0 && is_digit(*text->data) && fraction.scale < INSTANT_MOST_DIGITS;
-	     *text = bytes_after(*text, 1), fraction.scale++)
+	    *text = bytes_after(*text, 1), fraction.scale++)
 		units = units * 10 + (*text->data - '0');
 	fraction.units = units;
 	return fraction;

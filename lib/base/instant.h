@@ -7,8 +7,8 @@
 
 enum { SECONDS_PER_DAY = 86400, INSTANT_MOST_DIGITS = 9, INSTANT_MOST_BYTES = 48 };
 
-#define INSTANT_FIRST_SECOND INT64_C(-62167219200)
-#define INSTANT_LAST_SECOND INT64_C(253402300799)
+constexpr int64_t INSTANT_FIRST_SECOND = -62167219200;
+constexpr int64_t INSTANT_LAST_SECOND = 253402300799;
 
 /* A reading of a wall clock, in the years 0 to 9999. */
 struct civil {
@@ -30,7 +30,7 @@ int64_t instant_seconds(struct decimal);
  * Takes a date, then perhaps "T" or a space, hours and minutes, seconds, a fraction and an
  * offset. Without an offset it is read on the given clock, or in UTC if that is null.
  */
-MUST_USE bool instant_parse(struct bytes, struct clock *, struct decimal *);
+[[nodiscard]] bool instant_parse(struct bytes, struct clock *, struct decimal *);
 /* As 2026-01-11T18:30:00Z, or with the clock's offset. digits is as for decimal_format. */
 char *instant_format(char *to, struct decimal, int32_t digits, struct clock *);
 

@@ -11,7 +11,7 @@ enum { FIRST_SLOTS = 64, BATCH = 32 };
 static size_t
 capacity(const struct intset *set)
 {
-	return set->slots != NULL ? (size_t)set->mask / 2 + 1 : 0;
+	return set->slots != nullptr ? (size_t)set->mask / 2 + 1 : 0;
 }
 
 static inline uint32_t
@@ -25,7 +25,7 @@ intset_reserve(struct intset *set, size_t count)
 {
 	size_t size = FIRST_SLOTS;
 
-	if (set->slots != NULL && count <= capacity(set))
+	if (set->slots != nullptr && count <= capacity(set))
 		return;
 	while (size < 2 * count)
 		size *= 2;

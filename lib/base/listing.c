@@ -26,7 +26,7 @@ listing_read_directory(struct listing *listing, const char *path, struct error *
 {
 	struct dirent **entries;
 	/* No program sets LC_COLLATE, so this is the order of the bytes. */
-	const int count = scandir(path, &entries, NULL, alphasort);
+	const int count = scandir(path, &entries, nullptr, alphasort);
 
 	if (count < 0)
 		return fail(error, "%s: %s", path, strerror(errno));

@@ -13,7 +13,7 @@ struct listing {
 void listing_add(struct listing *, struct bytes name);
 bool listing_has(const struct listing *, const char *name);
 /* Appends the names that do not start with a dot, in the order of their bytes. */
-MUST_USE bool listing_read_directory(struct listing *, const char *path, struct error *);
+[[nodiscard]] bool listing_read_directory(struct listing *, const char *path, struct error *);
 void listing_free(struct listing *);
 
 /* To be freed. */

@@ -13,7 +13,7 @@
 static void *
 checked(void *memory)
 {
-	if (memory == NULL)
+	if (memory == nullptr)
 		fatal("out of memory");
 	return memory;
 }
@@ -26,7 +26,7 @@ enum { HEAP_STEP = 64 << 20, LARGEST_ON_HEAP = 32 << 20, SMALL_JOB_BYTES = 1 << 
 
 static char *_Atomic heap_advised;
 
-__attribute__((constructor)) static void
+[[gnu::constructor]] static void
 shape_heap(void)
 {
 	mallopt(M_ARENA_MAX, 1);
@@ -82,7 +82,7 @@ memory_printf(const char *format, ...)
 
 	va_start(arguments, format);
 	if (vasprintf(&text, format, arguments) < 0)
-		text = NULL;
+		text = nullptr;
 	va_end(arguments);
 	return checked(text);
 }
@@ -90,7 +90,7 @@ memory_printf(const char *format, ...)
 void *
 memory_room_for_one(void *array, size_t count, size_t size)
 {
-	if (array != NULL && (count & (count - 1)) != 0)
+	if (array != nullptr && (count & (count - 1)) != 0)
 		return array;
 	return memory_resize(array, 2 * count, size);
 }

@@ -7,20 +7,18 @@
 #include "base/bytes.h"
 #include "base/error.h"
 
-#define KIB ((size_t)1 << 10)
-#define MIB ((size_t)1 << 20)
+constexpr size_t KIB = 1 << 10;
+constexpr size_t MIB = 1 << 20;
 
 /* Buffers and arenas keep this much after their contents, so that kernels may overrun. */
 enum { MEMORY_SLACK = 64 };
 
-#define NEVER_NULL __attribute__((returns_nonnull))
-
-NEVER_NULL void *memory_resize(void *old, size_t count, size_t size);
-NEVER_NULL void *memory_zeroed(size_t count, size_t size);
-NEVER_NULL char *memory_string(struct bytes);
-NEVER_NULL char *memory_printf(const char *format, ...) PRINTF_LIKE(1);
+[[gnu::returns_nonnull]] void *memory_resize(void *old, size_t count, size_t size);
+[[gnu::returns_nonnull]] void *memory_zeroed(size_t count, size_t size);
+[[gnu::returns_nonnull]] char *memory_string(struct bytes);
+PRINTF_LIKE(1) [[gnu::returns_nonnull]] char *memory_printf(const char *format, ...);
 /* For an array that only grows by one: doubles it whenever count is a power of two. */
-NEVER_NULL void *memory_room_for_one(void *array, size_t count, size_t size);
+[[gnu::returns_nonnull]] void *memory_room_for_one(void *array, size_t count, size_t size);
 
 #define NEW(type) ((type *)memory_zeroed(1, sizeof(type)))
 /* The place of a new last element. */

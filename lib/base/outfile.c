@@ -11,7 +11,7 @@
 #include "base/listing.h"
 #include "base/tempfile.h"
 
-static _Noreturn void
+[[noreturn]] static void
 give_up(const char *name)
 {
 	/* A closed pipe ends the program quietly, even if the parent ignores SIGPIPE. */
@@ -51,15 +51,15 @@ outfile_open(const char *path)
 	struct stat old;
 	int fd;
 
-	if (path == NULL || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+	if (path == nullptr || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
 		return outfile_adopt(STDOUT_FILENO, "standard output");
 	const bool exists = stat(path, &old) == 0;
 	if (exists && (!S_ISREG(old.st_mode) || names_a_descriptor(bytes_of(path))))
 		return outfile_adopt(open(path, O_WRONLY | O_APPEND | O_CLOEXEC), path);
 	/* A symbolic link stays, and a private file stays private. */
-	char *target = exists ? realpath(path, NULL) : memory_string(bytes_of(path));
-	struct tempfile *temporary = target != NULL ? tempfile_beside(target, &fd) : NULL;
-	if (temporary == NULL || (exists && fchmod(fd, old.st_mode & ACCESSPERMS) != 0))
+	char *target = exists ? realpath(path, nullptr) : memory_string(bytes_of(path));
+	struct tempfile *temporary = target != nullptr ? tempfile_beside(target, &fd) : nullptr;
+	if (temporary == nullptr || (exists && fchmod(fd, old.st_mode & ACCESSPERMS) != 0))
 		give_up(path);
 	struct outfile *file = outfile_adopt(fd, path);
 	file->target = target;
@@ -70,7 +70,7 @@ outfile_open(const char *path)
 bool
 outfile_would_replace(const struct outfile *output, const char *path)
 {
-	return output->target != NULL && paths_are_one(output->target, path);
+	return output->target != nullptr && paths_are_one(output->target, path);
 }
 
 bool
@@ -108,7 +108,7 @@ void
 outfile_commit(struct outfile *file)
 {
 	outfile_close(file);
-	if (file->temporary != NULL && tempfile_rename(file->temporary, file->target) != 0)
+	if (file->temporary != nullptr && tempfile_rename(file->temporary, file->target) != 0)
 		give_up(file->name);
 	outfile_abandon(file);
 }
@@ -116,11 +116,11 @@ outfile_commit(struct outfile *file)
 void
 outfile_abandon(struct outfile *file)
 {
-	if (file == NULL)
+	if (file == nullptr)
 		return;
 	if (file->fd >= 0)
 		close(file->fd);
-	if (file->temporary != NULL)
+	if (file->temporary != nullptr)
 		tempfile_remove(file->temporary);
 	free(file->name);
 	free(file->target);

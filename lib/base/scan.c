@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#define INLINED __attribute__((always_inline)) static inline
+#define INLINED [[gnu::always_inline]] static inline
 
 /* One bit for each of 64 bytes. All that differs between instruction sets is this. */
 typedef uint64_t matcher(const char *data, char a, char b);
@@ -145,14 +145,14 @@ match_avx2(const char *data, char a, char b)
 
 DEFINE_KERNELS(avx2, WITH_AVX2)
 
-__attribute__((constructor)) static void
+[[gnu::constructor]] static void
 choose_kernels(void)
 {
 	static const struct scan_kernels avx2 = { "avx2", count_avx2, positions_avx2, mark_avx2,
 		mark_log_avx2 };
 
 	if (CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(BMI1) &&
-	    getenv("LOGCOL_NO_VECTOR") == NULL)
+	    getenv("LOGCOL_NO_VECTOR") == nullptr)
 		scan = &avx2;
 }
 #endif

@@ -35,7 +35,7 @@ extern const struct scan_kernels scan_portable;
 extern const struct scan_kernels *scan;
 
 #ifdef __x86_64__
-#define WITH_AVX2 __attribute__((target("avx2,bmi,popcnt")))
+#define WITH_AVX2 [[gnu::target("avx2,bmi,popcnt")]]
 #endif
 
 /* Kernels elsewhere follow the same choice. */
@@ -49,7 +49,7 @@ scan_is_vectorised(void)
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares i. */
 #define FOR_EACH_BIT(i, set)                                                                       \
 	for (uint64_t i, left = (set); left != 0 && ((i) = (uint64_t)__builtin_ctzll(left), true); \
-	     left &= left - 1)
+	    left &= left - 1)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* For at most eight. */

@@ -93,8 +93,8 @@ load_keys(struct sort_entry *tied, size_t count, const struct bytes *texts, size
 void
 sort_texts(const struct bytes *texts, uint32_t count, uint32_t *order)
 {
-	struct sort_entry *entries = memory_resize(NULL, count, 2 * sizeof(*entries));
-	struct range *ties = memory_resize(NULL, count / 2 + 1, sizeof(*ties));
+	struct sort_entry *entries = memory_resize(nullptr, count, 2 * sizeof(*entries));
+	struct range *ties = memory_resize(nullptr, count / 2 + 1, sizeof(*ties));
 	size_t nties = 0;
 
 	for (uint32_t i = 0; i < count; i++)

@@ -30,7 +30,7 @@ tempfile_remove(struct tempfile *file)
 void
 tempfile_remove_all(void)
 {
-	for (struct tempfile *file = tempfiles; file != NULL; file = file->next)
+	for (struct tempfile *file = tempfiles; file != nullptr; file = file->next)
 		tempfile_remove(file);
 }
 
@@ -64,7 +64,7 @@ tempfile_enlist(char *path)
 	file->next = tempfiles;
 	while (!atomic_compare_exchange_weak(&tempfiles, &file->next, file))
 		continue;
-	if (file->next == NULL)
+	if (file->next == nullptr)
 		catch_signals();
 	return file;
 }
@@ -73,19 +73,19 @@ struct tempfile *
 tempfile_beside(const char *target, int *fd)
 {
 	const char *slash = strrchr(target, '/');
-	const int directory_size = slash != NULL ? (int)(slash + 1 - target) : 0;
+	const int directory_size = slash != nullptr ? (int)(slash + 1 - target) : 0;
 	struct tempfile *file = tempfile_enlist(memory_printf(
 	    "%.*s.logcol-%08x%08x.tmp", directory_size, target, arc4random(), arc4random()));
 
 	*fd = open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 	file->exists = *fd >= 0;
-	return *fd >= 0 ? file : NULL;
+	return *fd >= 0 ? file : nullptr;
 }
 
 struct tempfile *
 tempfile_make_directory(const char *path)
 {
-	return mkdir(path, 0777) == 0 ? tempfile_enlist(memory_string(bytes_of(path))) : NULL;
+	return mkdir(path, 0777) == 0 ? tempfile_enlist(memory_string(bytes_of(path))) : nullptr;
 }
 
 void
@@ -108,7 +108,7 @@ tempfile_directory(void)
 {
 	const char *directory = getenv("TMPDIR");
 
-	return directory != NULL && directory[0] != '\0' ? directory : "/tmp";
+	return directory != nullptr && directory[0] != '\0' ? directory : "/tmp";
 }
 
 int
@@ -123,7 +123,7 @@ tempfile_scratch(void)
 	if (fd < 0 || unlink(path) != 0)
 		fatal(
 		    "%s: cannot make a temporary file: %s", tempfile_directory(), strerror(errno));
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	pthread_sigmask(SIG_SETMASK, &before, nullptr);
 	free(path);
 	return fd;
 }

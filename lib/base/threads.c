@@ -25,8 +25,8 @@ struct run {
 };
 
 static unsigned thread_limit = 1;
-static _Thread_local struct run *current_run;
-static _Thread_local bool is_alone;
+static thread_local struct run *current_run;
+static thread_local bool is_alone;
 
 unsigned
 threads_allowed(void)
@@ -61,7 +61,7 @@ threads_stay_alone(bool alone)
 bool
 pipeline_is_ending(void)
 {
-	return current_run != NULL && current_run->unwanted != UINT64_MAX;
+	return current_run != nullptr && current_run->unwanted != UINT64_MAX;
 }
 
 /* The earliest end wins, so the outcome is that of a run on one thread. */
@@ -69,10 +69,10 @@ static void
 end_before(struct run *run, uint64_t item, const struct error *error)
 {
 	lock_take(&run->turning);
-	if (item < run->unwanted || (item == run->unwanted && error == NULL)) {
+	if (item < run->unwanted || (item == run->unwanted && error == nullptr)) {
 		run->unwanted = item;
-		run->failed = error != NULL;
-		if (error != NULL)
+		run->failed = error != nullptr;
+		if (error != nullptr)
 			*run->error = *error;
 		pthread_cond_broadcast(&run->turned);
 	}
@@ -117,7 +117,7 @@ run_stages(struct run *run, void *item, uint64_t number)
 			return false;
 		}
 		if (flow == FLOW_END)
-			end_before(run, number + 1, NULL);
+			end_before(run, number + 1, nullptr);
 		last |= flow == FLOW_END;
 		again |= flow == FLOW_AGAIN;
 		if (stage->in_order && !again)
@@ -144,7 +144,7 @@ claim(struct run *run, void *item, uint64_t *number)
 	run->exhausted = flow != FLOW_ON;
 	/* A thread for each item, so a small job starts few; one that fails is not missed. */
 	if (!run->exhausted && run->nhelpers + 1 < run->nthreads &&
-	    pthread_create(&run->helpers[run->nhelpers], NULL, work, run) == 0)
+	    pthread_create(&run->helpers[run->nhelpers], nullptr, work, run) == 0)
 		run->nhelpers++;
 	lock_release(&run->claiming);
 	return flow == FLOW_ON;
@@ -163,7 +163,7 @@ work(void *argument)
 			continue;
 	current_run = outer;
 	run->pipeline->free_item(item);
-	return NULL;
+	return nullptr;
 }
 
 static bool
@@ -182,7 +182,7 @@ run_on(unsigned nthreads, const struct pipeline *pipeline, struct error *error)
 
 	work(&run);
 	for (unsigned i = 0; i < run.nhelpers; i++)
-		pthread_join(run.helpers[i], NULL);
+		pthread_join(run.helpers[i], nullptr);
 	free(run.turns);
 	return !run.failed;
 }

@@ -14,10 +14,7 @@ struct lock {
 	pthread_mutex_t mutex;
 };
 
-#define LOCK_FREE                                                                                  \
-	{                                                                                          \
-		PTHREAD_MUTEX_INITIALIZER                                                          \
-	}
+#define LOCK_FREE { PTHREAD_MUTEX_INITIALIZER }
 
 static inline void
 lock_take(struct lock *lock)
@@ -103,7 +100,7 @@ struct pipeline {
 };
 
 /* The calling thread works too. Of several errors, gives that of the earliest item. */
-MUST_USE bool pipeline_run(const struct pipeline *, struct error *);
+[[nodiscard]] bool pipeline_run(const struct pipeline *, struct error *);
 /* True if the calling thread's pipeline wants no more: a claim that waits should give up. */
 bool pipeline_is_ending(void);
 

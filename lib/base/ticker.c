@@ -24,7 +24,7 @@ run(void *argument)
 
 	while (poll(&stop, 1, self->milliseconds) == 0)
 		self->tick(self->context);
-	return NULL;
+	return nullptr;
 }
 
 struct ticker *
@@ -39,23 +39,23 @@ ticker_start(void (*tick)(void *), void *context, int milliseconds)
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &before);
 	const bool runs =
-	    self->stop_event >= 0 && pthread_create(&self->thread, NULL, run, self) == 0;
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	    self->stop_event >= 0 && pthread_create(&self->thread, nullptr, run, self) == 0;
+	pthread_sigmask(SIG_SETMASK, &before, nullptr);
 	if (runs)
 		return self;
 	if (self->stop_event >= 0)
 		close(self->stop_event);
 	free(self);
-	return NULL;
+	return nullptr;
 }
 
 void
 ticker_stop(struct ticker *self)
 {
-	if (self == NULL)
+	if (self == nullptr)
 		return;
 	eventfd_write(self->stop_event, 1);
-	pthread_join(self->thread, NULL);
+	pthread_join(self->thread, nullptr);
 	close(self->stop_event);
 	free(self);
 }

@@ -68,6 +68,7 @@ wire_byte(struct wire *wire)
 {
 	const struct bytes taken = wire_take(wire, 1);
 
+	/* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): an empty buffer has size 0. */
 	return taken.size > 0 ? (uint8_t)taken.data[0] : 0;
 }
 

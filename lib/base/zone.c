@@ -40,9 +40,9 @@ zone_find(const char *name, struct zone *zone, struct error *error)
 		return true;
 	/* The C library takes an unknown name for UTC, and says nothing. */
 	char *path =
-	    memory_printf("%s/%s", database != NULL ? database : "/usr/share/zoneinfo", name);
+	    memory_printf("%s/%s", database != nullptr ? database : "/usr/share/zoneinfo", name);
 	const bool known =
-	    strchr(name, '.') == NULL && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+	    strchr(name, '.') == nullptr && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 	free(path);
 	*zone = (struct zone){ .name = name };
 	return known ||
@@ -60,7 +60,7 @@ look_up(const char *name, int64_t instant)
 
 	lock_take(&lock);
 	const char *current = getenv("TZ");
-	if (current == NULL || strcmp(current, name) != 0) {
+	if (current == nullptr || strcmp(current, name) != 0) {
 		setenv("TZ", name, 1);
 		tzset();
 	}
@@ -84,10 +84,10 @@ find_change(const char *name, int32_t offset, int64_t inside, int64_t outside)
 int32_t
 clock_offset(struct clock *clock, int64_t instant)
 {
-	if (clock == NULL)
+	if (clock == nullptr)
 		return 0;
 	const char *name = clock->zone.name;
-	if (name == NULL)
+	if (name == nullptr)
 		return clock->zone.offset;
 	if (instant >= clock->from && instant < clock->until)
 		return clock->offset;

@@ -19,14 +19,14 @@ struct clock {
 };
 
 /* Takes a name such as Europe/Berlin, which it borrows, or an offset such as +05:30. */
-MUST_USE bool zone_find(const char *name, struct zone *, struct error *);
+[[nodiscard]] bool zone_find(const char *name, struct zone *, struct error *);
 /* Z, +05, +0530, +05:30 or +05:30:00. */
-MUST_USE bool zone_parse_offset(struct bytes, int32_t *offset);
+[[nodiscard]] bool zone_parse_offset(struct bytes, int32_t *offset);
 
 static inline bool
 zone_is_utc(struct zone zone)
 {
-	return zone.name == NULL && zone.offset == 0;
+	return zone.name == nullptr && zone.offset == 0;
 }
 
 /* A null clock shows UTC. */

@@ -42,16 +42,16 @@ block_empty(struct block *block)
 	arena_clear(&block->arena);
 	block->rows = 0;
 	block->ncolumns = block->nasides = block->output.size = 0;
-	block->columns = NULL;
-	block->selection = NULL;
+	block->columns = nullptr;
+	block->selection = nullptr;
 	block->is_condensed = false;
-	block->admitted = NULL;
+	block->admitted = nullptr;
 }
 
 void
 block_clear(struct block *block)
 {
-	while (block->cleanups != NULL) {
+	while (block->cleanups != nullptr) {
 		struct block_cleanup *cleanup = block->cleanups;
 
 		block->cleanups = cleanup->next;
@@ -62,7 +62,7 @@ block_clear(struct block *block)
 	block->live = false;
 	block->origin = (struct origin){ 0 };
 	block->signature.size = 0;
-	block->fill = NULL;
+	block->fill = nullptr;
 	block->input.size = 0;
 }
 
@@ -134,14 +134,14 @@ find(const struct block *block, const char *name, bool hidden)
 		if (block->columns[i]->hidden == hidden &&
 		    strcmp(block->columns[i]->name, name) == 0)
 			return block->columns[i];
-	return NULL;
+	return nullptr;
 }
 
 struct column *
 block_find(const struct block *block, const char *name)
 {
 	struct column *named = find(block, name, false);
-	size_t position = named == NULL ? column_position(name) : 0;
+	size_t position = named == nullptr ? column_position(name) : 0;
 
 	for (size_t i = 0; position > 0 && i < block->ncolumns; i++)
 		if (!block->columns[i]->hidden && --position == 0 &&
@@ -161,13 +161,13 @@ block_load(struct block *block, struct column *column, struct error *error)
 {
 	if (block->rows == 0)
 		column->values = values_constant(&block->arena, BYTES(""), 0);
-	else if (column->decode != NULL && !column->decode(block, column, error))
+	else if (column->decode != nullptr && !column->decode(block, column, error))
 		return false;
-	else if (column->selection != NULL)
+	else if (column->selection != nullptr)
 		column->values =
 		    values_take(&block->arena, &column->values, column->selection, block->rows);
-	column->decode = NULL;
-	column->selection = NULL;
+	column->decode = nullptr;
+	column->selection = nullptr;
 	return true;
 }
 
@@ -185,8 +185,8 @@ block_column(struct block *block, const char *name, struct error *error)
 {
 	struct column *column = block_find(block, name);
 
-	if (column != NULL)
-		return block_load(block, column, error) ? column : NULL;
+	if (column != nullptr)
+		return block_load(block, column, error) ? column : nullptr;
 	column = column_new(block, name, TYPE_FOREIGN);
 	column->values = values_constant(&block->arena, BYTES(""), block->rows);
 	return column;
@@ -198,14 +198,14 @@ block_condense(struct block *block, const char *name, struct error *error)
 	struct column *column = block_find(block, name);
 	const int64_t *counts;
 
-	if (column == NULL || column->decode == NULL || column->decode_counts == NULL ||
-	    column->selection != NULL)
+	if (column == nullptr || column->decode == nullptr || column->decode_counts == nullptr ||
+	    column->selection != nullptr)
 		return true;
 	if (!column->decode_counts(block, column, &counts, error))
 		return false;
 	/* Alone, it would no longer be found by its position. */
 	column->name = name;
-	column->decode = NULL;
+	column->decode = nullptr;
 	block->rows = column->values.count;
 	block->is_condensed = true;
 	block->ncolumns = 0;
@@ -220,7 +220,7 @@ block_condense(struct block *block, const char *name, struct error *error)
 static const uint32_t *
 compose(struct block *block, const uint32_t *earlier, const uint32_t *rows)
 {
-	if (earlier == NULL)
+	if (earlier == nullptr)
 		return rows;
 	uint32_t *both = ARENA_ARRAY(&block->arena, uint32_t, block->rows);
 	for (uint32_t i = 0; i < block->rows; i++)
@@ -264,10 +264,11 @@ block_locate_value(
 
 	while (row + 1 < block->rows && values_code(values, row) != code)
 		row++;
-	if (origin->file != NULL && block->is_condensed)
+	if (origin->file != nullptr && block->is_condensed)
 		error_locate(error, "%s: some %s from %" PRIu64 " on", origin->file, origin->unit,
 		    origin->before + 1);
-	else if (origin->file != NULL)
+	else if (origin->file != nullptr)
 		error_locate(error, "%s: %s %" PRIu64, origin->file, origin->unit,
-		    origin->before + (block->selection != NULL ? block->selection[row] : row) + 1);
+		    origin->before + (block->selection != nullptr ? block->selection[row] : row) +
+			1);
 }

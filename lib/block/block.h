@@ -103,8 +103,8 @@ void block_append(struct block *, struct column *);
 /* Not yet loaded; null if absent. Where the Nth column has a real name, $N finds it too. */
 struct column *block_find(const struct block *, const char *name);
 struct column *block_find_hidden(const struct block *, const char *name);
-MUST_USE bool block_load(struct block *, struct column *, struct error *);
-MUST_USE bool block_load_all(struct block *, struct error *);
+[[nodiscard]] bool block_load(struct block *, struct column *, struct error *);
+[[nodiscard]] bool block_load_all(struct block *, struct error *);
 /* Finds and loads. A column that is absent is all missing. Null on error. */
 struct column *block_column(struct block *, const char *name, struct error *);
 
@@ -112,7 +112,7 @@ struct column *block_column(struct block *, const char *name, struct error *);
  * For a question that needs only this column, and not the order of its rows. If the stream has
  * counted its values, the block becomes one row for each, with its weight, and no other column.
  */
-MUST_USE bool block_condense(struct block *, const char *name, struct error *);
+[[nodiscard]] bool block_condense(struct block *, const char *name, struct error *);
 /* Keeps these rows, which it borrows, and drops the asides. It decodes nothing. */
 void block_select(struct block *, const uint32_t *rows, uint32_t count);
 /* first, first + 1 and so on, in the arena. */

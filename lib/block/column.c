@@ -5,7 +5,7 @@
 #include "base/dict.h"
 #include "base/intset.h"
 
-#define NO_CODE UINT32_MAX
+static constexpr uint32_t NO_CODE = UINT32_MAX;
 
 const char *
 column_type_name(enum column_type type)
@@ -20,7 +20,7 @@ column_position(const char *name)
 {
 	if (name[0] != '$' || name[1] < '1' || name[1] > '9')
 		return 0;
-	return (size_t)strtonum(name + 1, 1, INT32_MAX, NULL);
+	return (size_t)strtonum(name + 1, 1, INT32_MAX, nullptr);
 }
 
 char *
@@ -40,7 +40,7 @@ value_text(const struct values *values, uint32_t code, char scratch[VALUE_MOST_B
 		return (struct bytes){ scratch, 0 };
 	const struct decimal number = { values->numbers[code], values->scale };
 	return bytes_between(
-	    scratch, form_write(scratch, values->form, number, values->digits, NULL));
+	    scratch, form_write(scratch, values->form, number, values->digits, nullptr));
 }
 
 bool
@@ -149,7 +149,7 @@ values_texts(struct arena *arena, const struct values *values)
 const uint32_t *
 values_codes(struct arena *arena, const struct values *values, uint32_t rows)
 {
-	if (values->codes != NULL)
+	if (values->codes != nullptr)
 		return values->codes;
 	uint32_t *codes = ARENA_ARRAY(arena, uint32_t, rows);
 	for (uint32_t row = 0; row < rows; row++)
@@ -199,7 +199,7 @@ values_take(struct arena *arena, const struct values *values, const uint32_t *ro
 {
 	struct values taken = *values;
 
-	if (values->codes == NULL) {
+	if (values->codes == nullptr) {
 		keep_values(arena, &taken, rows, count);
 		taken.distinct = false;
 		return taken;
@@ -232,7 +232,7 @@ codes_count(
 	size_t row = 0;
 
 	if (ncodes <= FEW) {
-		uint32_t *lanes = ARENA_ZEROS(arena, uint32_t, ncodes * LANES);
+		uint32_t *lanes = ARENA_ZEROS(arena, uint32_t, (ncodes * LANES));
 
 		for (; row + LANES <= rows; row += LANES)
 #pragma GCC unroll 4
@@ -250,7 +250,7 @@ merge_texts(struct arena *arena, struct values *values, uint32_t *new_codes)
 {
 	struct dict dict = { 0 };
 
-	dict_reserve(&dict, values->codes != NULL ? values->count / 2 : 0);
+	dict_reserve(&dict, values->codes != nullptr ? values->count / 2 : 0);
 	dict_intern_all(&dict, values->texts, values->count, new_codes);
 	if (dict.count < values->count) {
 		struct bytes *texts = ARENA_ARRAY(arena, struct bytes, dict.count);
@@ -325,7 +325,7 @@ values_make_distinct(struct arena *arena, struct values *values, uint32_t rows)
 	    !merge_near_numbers(arena, values, (size_t)before * 2, new_codes))
 		merge_numbers(arena, values, new_codes);
 	values->distinct = true;
-	if (values->codes == NULL) {
+	if (values->codes == nullptr) {
 		values->codes = new_codes;
 	} else if (values->count < before) {
 		uint32_t *codes = ARENA_ARRAY(arena, uint32_t, rows);

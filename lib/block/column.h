@@ -13,7 +13,7 @@
 #include "base/arena.h"
 #include "base/instant.h"
 
-#define NUMBER_MISSING INT64_MIN
+constexpr int64_t NUMBER_MISSING = INT64_MIN;
 
 enum { VALUE_MOST_BYTES = MAX(DECIMAL_MOST_BYTES, INSTANT_MOST_BYTES) };
 
@@ -82,7 +82,7 @@ size_t column_position(const char *name);
 static inline uint32_t
 values_code(const struct values *values, size_t row)
 {
-	return values->codes != NULL ? values->codes[row] : (uint32_t)row;
+	return values->codes != nullptr ? values->codes[row] : (uint32_t)row;
 }
 
 static inline bool
@@ -97,8 +97,9 @@ char *form_write(char *to, enum column_form, struct decimal, int32_t digits, str
 /* The result may point into scratch. */
 struct bytes value_text(const struct values *, uint32_t code, char scratch[VALUE_MOST_BYTES]);
 /* False if the value is missing or is something else. The clock is for times with no offset. */
-MUST_USE bool value_number(const struct values *, uint32_t code, struct decimal *);
-MUST_USE bool value_instant(const struct values *, uint32_t code, struct clock *, struct decimal *);
+[[nodiscard]] bool value_number(const struct values *, uint32_t code, struct decimal *);
+[[nodiscard]] bool value_instant(
+    const struct values *, uint32_t code, struct clock *, struct decimal *);
 
 /* Every value as text, by code. */
 const struct bytes *values_texts(struct arena *, const struct values *);

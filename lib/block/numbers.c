@@ -1,5 +1,7 @@
 #include "block/numbers.h"
 
+#include <stdckdint.h>
+
 enum { LARGEST_SCALE = 18 };
 
 static struct bytes
@@ -9,7 +11,7 @@ spell(struct arena *arena, struct decimal number, enum column_form form)
 
 	if (number.scale < 0)
 		return BYTES("");
-	return arena_keep(arena, form_write(to, form, number, number.scale, NULL));
+	return arena_keep(arena, form_write(to, form, number, number.scale, nullptr));
 }
 
 /* Gives false, and changes nothing, if some value would print otherwise or not fit. */
@@ -31,7 +33,7 @@ set_at_one_scale(
 	for (uint32_t i = 0; least < most && i < values->count; i++)
 		if (units[i] != NUMBER_MISSING &&
 		    ((scales[i] > least && units[i] % 10 == 0) ||
-			__builtin_mul_overflow(units[i], powers_of_ten[most - scales[i]], &scaled)))
+			ckd_mul(&scaled, units[i], powers_of_ten[most - scales[i]])))
 			return false;
 	for (uint32_t i = 0; least < most && i < values->count; i++)
 		if (units[i] != NUMBER_MISSING)
@@ -105,9 +107,9 @@ parse_exactly(struct bytes text, enum column_form form, struct decimal *number)
 
 	if (form == FORM_NUMBER)
 		return decimal_parse(text, number) && number_is_plain(text, *number);
-	return instant_parse(text, NULL, number) &&
+	return instant_parse(text, nullptr, number) &&
 	    bytes_equal(
-		text, bytes_between(again, instant_format(again, *number, number->scale, NULL)));
+		text, bytes_between(again, instant_format(again, *number, number->scale, nullptr)));
 }
 
 /* Spares a full reading where a time is spelled like the last one read, and is of its day. */
@@ -150,7 +152,7 @@ likely_form(const struct values *values, enum column_type type)
 		return FORM_TEXT;
 	if (value_number(values, first, &number))
 		return FORM_NUMBER;
-	return value_instant(values, first, NULL, &number) ? FORM_TIME : FORM_TEXT;
+	return value_instant(values, first, nullptr, &number) ? FORM_TIME : FORM_TEXT;
 }
 
 void
@@ -232,7 +234,7 @@ values_summarize(const struct values *values, enum column_type type)
 			summary.has_missing = true;
 			continue;
 		}
-		if (type == TYPE_TIME ? !value_instant(values, i, NULL, &number)
+		if (type == TYPE_TIME ? !value_instant(values, i, nullptr, &number)
 				      : !value_number(values, i, &number))
 			return (struct summary){ 0 };
 		summary_widen(&summary, type == TYPE_TIME ? FORM_TIME : FORM_NUMBER, number);

@@ -15,7 +15,7 @@ void values_try_numbers(struct arena *, struct values *, enum column_type);
 /* True if the text, which parsed as this number, is just what decimal_format gives back. */
 bool number_is_plain(struct bytes, struct decimal);
 /* Takes only a whole number that prints back exactly. */
-MUST_USE bool integer_parse(struct bytes, int64_t *);
+[[nodiscard]] bool integer_parse(struct bytes, int64_t *);
 
 /*
  * The quick way for the commonest case: up to eight digits with no leading zero, or nothing.

@@ -35,14 +35,14 @@ block_deal(
 static struct values
 take_values(struct arena *arena, const struct values *values, const struct share *share)
 {
-	if (values->codes == NULL || share->nrows >= values->count / 16)
+	if (values->codes == nullptr || share->nrows >= values->count / 16)
 		return values_take(arena, values, share->rows, share->nrows);
 	uint32_t *codes = ARENA_ARRAY(arena, uint32_t, share->nrows);
 	struct values list = *values;
 
 	for (uint32_t i = 0; i < share->nrows; i++)
 		codes[i] = values->codes[share->rows[i]];
-	list.codes = NULL;
+	list.codes = nullptr;
 	return values_take(arena, &list, codes, share->nrows);
 }
 
@@ -75,12 +75,12 @@ admit_part(struct block *into, struct schema *schema, const struct block *part)
 		places[i] = schema_add_column(schema, part->columns[i]);
 		if (places[i] < into->ncolumns &&
 		    into->columns[places[i]]->type != part->columns[i]->type)
-			return NULL;
+			return nullptr;
 	}
 	if (!is_first &&
 	    (rows > BLOCK_ROWS || rows * schema->count > BLOCK_CELLS ||
 		schema->nvisible > BLOCK_MOST_COLUMNS))
-		return NULL;
+		return nullptr;
 	for (size_t i = 0; i < part->ncolumns; i++)
 		if (places[i] == into->ncolumns)
 			block_add_column(into, part->columns[i]->name, part->columns[i]->type)
@@ -92,7 +92,7 @@ admit_part(struct block *into, struct schema *schema, const struct block *part)
 bool
 values_are_missing(const struct values *values)
 {
-	for (uint32_t code = 0; values != NULL && code < values->count; code++)
+	for (uint32_t code = 0; values != nullptr && code < values->count; code++)
 		if (!value_is_missing(values, code))
 			return false;
 	return true;
@@ -137,22 +137,22 @@ join_lists(
 
 	joined.codes = codes;
 	for (size_t i = 0; i < count; codes += parts[i++].rows) {
-		const struct values *list = values_are_missing(lists[i]) ? NULL : lists[i];
+		const struct values *list = values_are_missing(lists[i]) ? nullptr : lists[i];
 
 		if (parts[i].rows == 0)
 			continue;
 		for (uint32_t row = 0; row < parts[i].rows; row++)
-			codes[row] = used + (list != NULL ? values_code(list, row) : 0);
-		if (list == NULL && is_text)
+			codes[row] = used + (list != nullptr ? values_code(list, row) : 0);
+		if (list == nullptr && is_text)
 			texts[used] = BYTES("");
-		else if (list == NULL)
+		else if (list == nullptr)
 			numbers[used] = NUMBER_MISSING;
 		else if (is_text)
 			memcpy(
 			    texts + used, values_texts(arena, list), list->count * sizeof(*texts));
 		else
 			memcpy(numbers + used, list->numbers, list->count * sizeof(*numbers));
-		used += list != NULL ? list->count : 1;
+		used += list != nullptr ? list->count : 1;
 	}
 	joined.count = used;
 	joined.texts = texts;
@@ -186,7 +186,8 @@ block_concatenate(struct block *into, const struct block *parts, size_t most)
 	struct schema schema = { 0 };
 	size_t count = 0;
 
-	while (count < most && (places[count] = admit_part(into, &schema, &parts[count])) != NULL)
+	while (
+	    count < most && (places[count] = admit_part(into, &schema, &parts[count])) != nullptr)
 		count++;
 	schema_free(&schema);
 	const struct values **lists =

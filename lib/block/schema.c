@@ -53,7 +53,7 @@ schema_find(const struct schema *schema, const char *name)
 	if (id == DICT_ABSENT && position > 0 && position <= names->count &&
 	    names->values[position - 1].data[0] != '$')
 		id = (uint32_t)position - 1;
-	return id != DICT_ABSENT ? &schema->columns[schema->places[0][id]] : NULL;
+	return id != DICT_ABSENT ? &schema->columns[schema->places[0][id]] : nullptr;
 }
 
 char *

@@ -30,7 +30,7 @@ const struct schema_column *schema_find(const struct schema *, const char *name)
 /* The name, with _2, _3 or the like if a visible column has it already. To be freed. */
 char *schema_unused_name(const struct schema *, const char *wished);
 /* A misuse error, naming the later one, unless their rows can follow one another. */
-MUST_USE bool schema_check_follows(
+[[nodiscard]] bool schema_check_follows(
     const struct schema *before, const struct schema *later, const char *name, struct error *);
 /* Gives an empty block these columns. */
 void schema_to_block(const struct schema *, struct block *);

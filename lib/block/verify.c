@@ -8,7 +8,8 @@ verify_counts(struct block *block, struct column *column, struct error *error)
 	struct column counted = *column;
 	const int64_t *stored;
 
-	if (column->decode == NULL || column->decode_counts == NULL || column->selection != NULL)
+	if (column->decode == nullptr || column->decode_counts == nullptr ||
+	    column->selection != nullptr)
 		return true;
 	if (!column->decode_counts(block, &counted, &stored, error) ||
 	    !block_load(block, column, error))
@@ -85,19 +86,19 @@ bool
 block_verify(struct block *block, struct error *error)
 {
 	struct block *rare = block_copy(block);
-	const struct column *key = NULL;
+	const struct column *key = nullptr;
 	bool good = true;
 
-	for (size_t i = 0; good && key == NULL && i < block->ncolumns; i++) {
-		if (block->columns[i]->keep_rare_rows != NULL) {
+	for (size_t i = 0; good && key == nullptr && i < block->ncolumns; i++) {
+		if (block->columns[i]->keep_rare_rows != nullptr) {
 			good = rare->columns[i]->keep_rare_rows(rare, rare->columns[i], error);
-			key = rare->selection != block->selection ? block->columns[i] : NULL;
+			key = rare->selection != block->selection ? block->columns[i] : nullptr;
 		}
 	}
 	for (size_t i = 0; good && i < block->ncolumns; i++)
 		good = verify_counts(block, block->columns[i], error);
 	good = good && block_load_all(block, error) &&
-	    (key == NULL ||
+	    (key == nullptr ||
 		(block_load_all(rare, error) && verify_rare_rows(block, rare, key, error)));
 	block_free(rare);
 	return good;

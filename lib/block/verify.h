@@ -5,6 +5,6 @@
 #include "block/block.h"
 
 /* Also loads every column. */
-MUST_USE bool block_verify(struct block *, struct error *);
+[[nodiscard]] bool block_verify(struct block *, struct error *);
 
 #endif

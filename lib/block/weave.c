@@ -31,7 +31,7 @@ measure_and_fetch(const struct strand *strands, size_t nstrands, size_t first, s
 
 	for (const struct strand *strand = strands; strand < strands + nstrands; strand++) {
 		size += strand->before.size * (end - first);
-		for (size_t row = first; strand->cells != NULL && row < end; row++) {
+		for (size_t row = first; strand->cells != nullptr && row < end; row++) {
 			const struct bytes cell = strand_cell(strand, row);
 
 			__builtin_prefetch(cell.data);
@@ -53,7 +53,7 @@ weave_rows(
 
 		for (; row < stop; row++)
 			for (const struct strand *strand = strands; strand < strands + nstrands;
-			     strand++)
+			    strand++)
 				to = copy(copy(to, strand->before), strand_cell(strand, row));
 		buffer_keep(out, to);
 	}

@@ -15,9 +15,9 @@ struct strand {
 static inline struct bytes
 strand_cell(const struct strand *strand, size_t row)
 {
-	if (strand->cells == NULL)
+	if (strand->cells == nullptr)
 		return BYTES("");
-	return strand->cells[strand->codes != NULL ? strand->codes[row] : row];
+	return strand->cells[strand->codes != nullptr ? strand->codes[row] : row];
 }
 
 /* Appends, for each row from first up to end, all the strands. */

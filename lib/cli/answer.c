@@ -17,7 +17,7 @@ name_of_spelling(const struct cli *cli, struct bytes spelling)
 		if (cli->line.options[i].id != OPTION_KEYS)
 			continue;
 		for (struct excerpt rest = excerpt_of(cli->line.options[i].value);
-		     rest.part.data != NULL; key++) {
+		    rest.part.data != nullptr; key++) {
 			struct excerpt item = term_next(&rest);
 
 			free(term_take_name(&item));
@@ -25,7 +25,7 @@ name_of_spelling(const struct cli *cli, struct bytes spelling)
 				return cli->keys.list[key].name;
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 static void
@@ -51,7 +51,7 @@ find_per_key(const struct cli *cli)
 {
 	const char *per = cli_option(cli, OPTION_PER);
 
-	if (per == NULL)
+	if (per == nullptr)
 		return NO_KEY;
 	const char *alias = name_of_spelling(cli, bytes_of(per));
 	for (size_t key = 0; key < cli->keys.count; key++)
@@ -65,7 +65,7 @@ find_filled_key(const struct cli *cli)
 {
 	size_t found = NO_KEY, count = 0;
 
-	if (cli_option(cli, OPTION_FILL) == NULL)
+	if (cli_option(cli, OPTION_FILL) == nullptr)
 		return NO_KEY;
 	for (size_t key = 0; key < cli->keys.count; key++) {
 		if (expr_is_time_bucket(cli->keys.list[key].expr)) {
@@ -91,7 +91,7 @@ parse_answer_options(struct cli *cli, struct cli_answer how)
 			continue;
 		struct expr *having = expr_parse_condition(
 		    excerpt_of(cli->line.options[i].value), &cli->scope, &error);
-		cli_insist(having != NULL, &error);
+		cli_insist(having != nullptr, &error);
 		cli->having = expr_and(cli->having, having);
 	}
 	names_insist(cli->having, &answer);
@@ -107,8 +107,8 @@ parse_answer_options(struct cli *cli, struct cli_answer how)
 	schema_free(&answer);
 	if (cli->limit != NO_LIMIT && cli->norder == 0)
 		fatal_misuse("-n needs -s to say which groups come first, as in -s -count");
-	if (cli_option(cli, OPTION_OTHER) != NULL &&
-	    (cli->limit == NO_LIMIT || cli->keys.count <= (cli_option(cli, OPTION_PER) != NULL)))
+	if (cli_option(cli, OPTION_OTHER) != nullptr &&
+	    (cli->limit == NO_LIMIT || cli->keys.count <= (cli_option(cli, OPTION_PER) != nullptr)))
 		fatal_misuse("--other needs -n, and a key besides that of --per");
 }
 
@@ -133,12 +133,12 @@ cli_ask(struct cli *cli, const struct question *question, struct step last)
 	struct error error;
 
 	cli_prepare_groups(cli, question->groups.aggregates);
-	struct source *answer = last.run == NULL ? first_pass_sifted(cli, question) : NULL;
-	if (answer != NULL)
+	struct source *answer = last.run == nullptr ? first_pass_sifted(cli, question) : nullptr;
+	if (answer != nullptr)
 		return answer;
 	source_add_step(cli->input, last);
 	answer = question_answer(question, cli->input, scout_slices(cli, question), &error);
-	cli_insist(answer != NULL, &error);
+	cli_insist(answer != nullptr, &error);
 	return answer;
 }
 
@@ -149,7 +149,7 @@ cli_question(struct cli *cli, struct cli_answer how)
 	/* The groups and their ordering are in memory together. */
 	return (struct question){
 		.groups = { &cli->keys, &cli->aggregates, find_per_key(cli), how.aggregates_first,
-		    cli_memory(cli) / 2, cli_option(cli, OPTION_OTHER) != NULL },
+		    cli_memory(cli) / 2, cli_option(cli, OPTION_OTHER) != nullptr },
 		.having = cli->having,
 		.norder = cli->norder,
 		.order = cli->order,
@@ -165,7 +165,7 @@ cli_finish_answer(struct cli *cli, struct source *answer)
 {
 	if (cli->columns.count > 0)
 		source_add_step(answer, step_project(&cli->columns));
-	return cli_finish(cli, answer, NULL);
+	return cli_finish(cli, answer, nullptr);
 }
 
 int
@@ -173,7 +173,7 @@ cli_write_answer(struct cli *cli, struct cli_answer how)
 {
 	const struct question question = cli_question(cli, how);
 
-	if (cli->input == NULL)
+	if (cli->input == nullptr)
 		cli_open(cli);
 	return cli_finish_answer(cli, cli_ask(cli, &question, first_pass(cli, &question)));
 }

@@ -19,10 +19,10 @@ cli_option(const struct cli *cli, enum option_id id)
 	return cli->line.last[id];
 }
 
-static _Noreturn void
+[[noreturn]] static void
 print_and_exit(char *text)
 {
-	struct outfile *out = outfile_open(NULL);
+	struct outfile *out = outfile_open(nullptr);
 
 	outfile_write(out, bytes_of(text));
 	outfile_commit(out);
@@ -36,10 +36,10 @@ read_number(struct given_option given, int64_t least, int64_t most)
 	const char *problem;
 	const int64_t number = strtonum(given.value, least, most, &problem);
 
-	if (problem != NULL && most == INT64_MAX)
+	if (problem != nullptr && most == INT64_MAX)
 		fatal_misuse(
 		    "%s takes a whole number, not '%s'", option_name(given.id), given.value);
-	if (problem != NULL)
+	if (problem != nullptr)
 		fatal_misuse("%s takes a number from %d to %d, not '%s'", option_name(given.id),
 		    (int)least, (int)most, given.value);
 	return number;
@@ -73,7 +73,7 @@ read_setting(struct cli *cli, struct given_option given)
 
 	switch (given.id) {
 	case OPTION_VARIABLE:
-		if (strchr(given.value, '=') == NULL || *given.value == '=')
+		if (strchr(given.value, '=') == nullptr || *given.value == '=')
 			fatal_misuse("-v takes NAME=VALUE, not '%s'", given.value);
 		APPEND(cli->scope.variables, cli->scope.nvariables) = given.value;
 		break;
@@ -109,7 +109,7 @@ cli_add_filter(struct cli *cli, const char *condition)
 	struct error error;
 	struct expr *expr = expr_parse_condition(excerpt_of(condition), &cli->scope, &error);
 
-	cli_insist(expr != NULL, &error);
+	cli_insist(expr != nullptr, &error);
 	cli->filter = expr_and(cli->filter, expr);
 }
 
@@ -127,7 +127,7 @@ add_time_bound(struct cli *cli, const char *when, bool is_until)
 	struct error error;
 	struct expr *bound = expr_parse_time_bound(when, is_until, &cli->scope, &error);
 
-	cli_insist(bound != NULL, &error);
+	cli_insist(bound != nullptr, &error);
 	const struct decimal instant = expr_bound_instant(bound);
 	struct decimal *narrowest = is_until ? &cli->until : &cli->since;
 	if (narrowest->scale < 0 || (decimal_compare(instant, *narrowest) < 0) == is_until)
@@ -141,7 +141,7 @@ cli_read_time_bounds(struct cli *cli)
 	const struct given_option *options = cli->line.options;
 
 	expr_free(cli->filter);
-	cli->filter = NULL;
+	cli->filter = nullptr;
 	cli->since = cli->until = DECIMAL_MISSING;
 	for (size_t i = 0; i < cli->line.noptions; i++)
 		if (options[i].id == OPTION_SINCE || options[i].id == OPTION_UNTIL)
@@ -165,14 +165,14 @@ read_options(struct cli *cli)
 {
 	const struct given_option *options = cli->line.options;
 
-	if (cli_option(cli, OPTION_THREADS) == NULL)
+	if (cli_option(cli, OPTION_THREADS) == nullptr)
 		threads_set(threads_allowed());
 	/* Variables and the zone first, wherever they stand. */
 	for (size_t i = 0; i < cli->line.noptions; i++)
 		read_setting(cli, options[i]);
 	cli_read_time_bounds(cli);
-	cli->request.header_in = cli_option(cli, OPTION_HEADER_IN) != NULL;
-	if (cli_option(cli, OPTION_DICT) != NULL && cli_option(cli, OPTION_DIRECTORY) == NULL)
+	cli->request.header_in = cli_option(cli, OPTION_HEADER_IN) != nullptr;
+	if (cli_option(cli, OPTION_DICT) != nullptr && cli_option(cli, OPTION_DIRECTORY) == nullptr)
 		fatal_misuse("--dict needs -d; a packed stream has dictionaries of its own");
 }
 
@@ -180,9 +180,10 @@ static void
 find_inputs(struct cli *cli, size_t taken)
 {
 	static char dash[] = "-", *only_stdin[] = { dash };
+	const bool are_named = cli->line.noperands > taken;
 
-	cli->inputs = cli->line.noperands > taken ? cli->line.operands + taken : only_stdin;
-	cli->ninputs = MAX(cli->line.noperands - taken, 1);
+	cli->inputs = are_named ? cli->line.operands + taken : only_stdin;
+	cli->ninputs = are_named ? cli->line.noperands - taken : 1;
 	for (size_t i = 0, dashes = 0; i < cli->ninputs; i++)
 		if (strcmp(cli->inputs[i], dash) == 0 && ++dashes > 1)
 			fatal_misuse("standard input can be named only once");
@@ -222,11 +223,11 @@ cli_read_options(
 	signal(SIGXFSZ, SIG_IGN);
 	allow_all_files();
 	const bool parsed = options_parse(program, argc, argv, &cli.line, &misuse);
-	if (cli_option(&cli, OPTION_HELP) != NULL)
+	if (cli_option(&cli, OPTION_HELP) != nullptr)
 		print_and_exit(options_help(program, list_functions));
-	if (cli_option(&cli, OPTION_VERSION) != NULL)
+	if (cli_option(&cli, OPTION_VERSION) != nullptr)
 		print_and_exit(memory_printf("%s (logcol) %s\n", program->name, LOGCOL_VERSION));
-	if (cli_option(&cli, OPTION_FORMATS) != NULL)
+	if (cli_option(&cli, OPTION_FORMATS) != nullptr)
 		print_and_exit(program->list_formats());
 	const bool opened = destination_open(&cli, &clash);
 	cli_insist(parsed, &misuse);

@@ -64,7 +64,7 @@ cli_start(const struct program *program, int argc, char *argv[])
 {
 	const bool takes_conditions = (program->options & TAKES(WHERE)) != 0;
 	struct cli *cli =
-	    cli_read_options(program, takes_conditions ? function_list : NULL, argc, argv);
+	    cli_read_options(program, takes_conditions ? function_list : nullptr, argc, argv);
 
 	if (takes_conditions)
 		cli_read_conditions(cli);
@@ -87,9 +87,9 @@ const char *cli_only_column(const struct cli *, const char *option);
 /* Makes a source the input of rows: checks the names that are used, and filters. */
 void cli_take_rows(struct cli *, struct source *);
 /* Orders, limits and projects the rows, and writes them to the sink, or if null as options say. */
-MUST_USE int cli_write_rows(struct cli *, struct sink *);
+[[nodiscard]] int cli_write_rows(struct cli *, struct sink *);
 /* The common case: the inputs' rows, to the output. */
-MUST_USE int cli_pass_rows(struct cli *);
+[[nodiscard]] int cli_pass_rows(struct cli *);
 
 /* Parses -c into cli->columns, with no name twice. */
 void cli_parse_columns(struct cli *);
@@ -106,7 +106,7 @@ struct cli_answer {
 	bool largest_first; /* by the first aggregate, unless -s says otherwise */
 };
 
-MUST_USE int cli_write_answer(struct cli *, struct cli_answer);
+[[nodiscard]] int cli_write_answer(struct cli *, struct cli_answer);
 
 /* For programs that do more: cli/names.c and cli/run.c. */
 void cli_want(struct cli *, const struct expr *);
@@ -122,13 +122,13 @@ void cli_prepare_groups(struct cli *, const struct aggregates *);
 /* What the options ask about cli->keys and cli->aggregates. */
 struct question cli_question(struct cli *, struct cli_answer);
 /* Applies -c to an answer, and finishes with it. */
-MUST_USE int cli_finish_answer(struct cli *, struct source *);
+[[nodiscard]] int cli_finish_answer(struct cli *, struct source *);
 /* The step that applies -c, if that is given. */
 struct step cli_choose_columns(const struct cli *);
 /* Answers from the open input, whose rows go through the step last. */
 struct source *cli_ask(struct cli *, const struct question *, struct step);
 /* Drains the source into the sink, or if null as options say; frees both and the input. */
-MUST_USE int cli_finish(struct cli *, struct source *, struct sink *);
+[[nodiscard]] int cli_finish(struct cli *, struct source *, struct sink *);
 /* If --stats asks for them. */
 void cli_print_stats(const struct cli *);
 

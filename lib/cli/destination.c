@@ -46,33 +46,33 @@ advise_on_name(struct bytes name, const char *program)
 		if (bytes_ends(name, bytes_of(kinds[i].ending)) &&
 		    strcmp(program, kinds[i].writer) != 0)
 			return kinds[i].advice;
-	return NULL;
+	return nullptr;
 }
 
 static bool
 choose_form(const struct cli *cli, size_t *form, struct error *error)
 {
 	const char *path = cli_option(cli, OPTION_OUTPUT);
-	const struct bytes name = bytes_of(path != NULL ? path : "");
+	const struct bytes name = bytes_of(path != nullptr ? path : "");
 	const size_t implied = form_of_name(name);
 	const bool is_log = cli->program->output == WRITES_LOG;
 	size_t chosen = 0;
 
 	*form = implied;
 	for (size_t i = NO_FORM; i-- > 0;) {
-		if (cli_option(cli, forms[i].option) != NULL) {
+		if (cli_option(cli, forms[i].option) != nullptr) {
 			*form = i;
 			chosen++;
 		}
 	}
 	if (chosen > 1)
 		return fail_misuse(error, "give only one of -z, -t, --csv and --json");
-	if (cli_option(cli, OPTION_DIRECTORY) != NULL &&
-	    (path != NULL || (chosen > 0 && *form != FORM_GZIP)))
+	if (cli_option(cli, OPTION_DIRECTORY) != nullptr &&
+	    (path != nullptr || (chosen > 0 && *form != FORM_GZIP)))
 		return fail_misuse(
 		    error, "-d writes gzip files, so it does not go with -o, -t, --csv or --json");
-	const char *advice = chosen == 0 ? advise_on_name(name, cli->program->name) : NULL;
-	if (advice != NULL)
+	const char *advice = chosen == 0 ? advise_on_name(name, cli->program->name) : nullptr;
+	if (advice != nullptr)
 		return fail_misuse(error, "%s: cannot write that kind of file; %s", path, advice);
 	if (implied == FORM_GZIP &&
 	    (is_log || *form != FORM_GZIP ||
@@ -89,25 +89,25 @@ bool
 destination_open(struct cli *cli, struct error *error)
 {
 	const enum program_output usual =
-	    cli_option(cli, OPTION_PARTIAL) != NULL ? WRITES_STREAM : cli->program->output;
+	    cli_option(cli, OPTION_PARTIAL) != nullptr ? WRITES_STREAM : cli->program->output;
 	const char *null = cli_option(cli, OPTION_NULL);
 	size_t form;
 	const bool good = choose_form(cli, &form, error);
 
-	if (cli_option(cli, OPTION_DIRECTORY) == NULL)
+	if (cli_option(cli, OPTION_DIRECTORY) == nullptr)
 		cli->outfile = outfile_open(cli_option(cli, OPTION_OUTPUT));
-	const bool is_terminal = cli->outfile != NULL && cli->outfile->is_terminal;
+	const bool is_terminal = cli->outfile != nullptr && cli->outfile->is_terminal;
 	if (form == NO_FORM)
-		form = usual == WRITES_STREAM || is_terminal || cli->outfile == NULL ? FORM_GZIP
-										     : FORM_TSV;
+		form = usual == WRITES_STREAM || is_terminal || cli->outfile == nullptr ? FORM_GZIP
+											: FORM_TSV;
 	/* A terminal never gets gzip. */
 	cli->writes_stream = form == FORM_GZIP && !is_terminal && usual != WRITES_LOG;
 	cli->style = (struct text_style){ .format = forms[form].format,
-		.header = cli_option(cli, OPTION_HEADER) != NULL,
-		.null = null != NULL ? null : "" };
+		.header = cli_option(cli, OPTION_HEADER) != nullptr,
+		.null = null != nullptr ? null : "" };
 	cli->level =
-	    cli->outfile != NULL && cli->outfile->is_pipe ? LEVEL_FOR_PIPES : LEVEL_FOR_FILES;
-	if (cli->writes_stream && cli->outfile != NULL)
+	    cli->outfile != nullptr && cli->outfile->is_pipe ? LEVEL_FOR_PIPES : LEVEL_FOR_FILES;
+	if (cli->writes_stream && cli->outfile != nullptr)
 		output_start_stream(cli->outfile);
 	return good;
 }
@@ -118,11 +118,11 @@ destination_sink(struct cli *cli)
 	struct error error;
 
 	cli->style.zone = cli->scope.zone;
-	if (cli->outfile != NULL)
+	if (cli->outfile != nullptr)
 		return cli->writes_stream ? output_stream(cli->outfile, cli->level)
 					  : output_text(cli->outfile, cli->style);
 	struct sink *sink =
 	    output_folder(cli_option(cli, OPTION_DIRECTORY), &cli->as_ids, cli->level, &error);
-	cli_insist(sink != NULL, &error);
+	cli_insist(sink != nullptr, &error);
 	return sink;
 }

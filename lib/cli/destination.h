@@ -5,7 +5,7 @@
 #include "cli/cli.h"
 
 /* Opens the output file and, if it is a stream, starts it. Does so even if the options clash. */
-MUST_USE bool destination_open(struct cli *, struct error *);
+[[nodiscard]] bool destination_open(struct cli *, struct error *);
 struct sink *destination_sink(struct cli *);
 
 #endif

@@ -20,12 +20,12 @@ may_wait(const struct cli *cli, const struct aggregate *aggregate)
 {
 	const struct collector *collector = &cli->aggregates.collectors[aggregate->main];
 
-	if (collector->expr == NULL || !expr_is_column(collector->expr))
-		return collector->expr == NULL;
+	if (collector->expr == nullptr || !expr_is_column(collector->expr))
+		return collector->expr == nullptr;
 	const struct schema_column *column =
 	    schema_find(&cli->input->schema, expr_name(collector->expr));
-	return (collector->kind == NULL && collector->tally != TALLY_COUNTS) ||
-	    (column != NULL && column->type == TYPE_NUMBER);
+	return (collector->kind == nullptr && collector->tally != TALLY_COUNTS) ||
+	    (column != nullptr && column->type == TYPE_NUMBER);
 }
 
 /* Those that decide which groups are printed. False unless a tally is left for later. */
@@ -35,11 +35,11 @@ choose_aggregates(const struct cli *cli, const struct dict *used, struct aggrega
 	bool pays = false;
 
 	for (const struct aggregate *one = cli->aggregates.list;
-	     one < cli->aggregates.list + cli->aggregates.count; one++) {
+	    one < cli->aggregates.list + cli->aggregates.count; one++) {
 		if (one->kind->needs_totals)
 			return false;
 		if (dict_find(used, bytes_of(one->name)) == DICT_ABSENT && may_wait(cli, one)) {
-			pays |= one->kind->fold != NULL;
+			pays |= one->kind->fold != nullptr;
 			continue;
 		}
 		aggregates_borrow(deciding, &cli->aggregates, one);
@@ -85,11 +85,11 @@ first_pass_sifted(struct cli *cli, const struct question *question)
 
 	for (size_t i = 0; i < aggregates->count; i++)
 		if (!may_wait(cli, &aggregates->list[i]))
-			return NULL;
-	struct sieve *sieve = scout_may_reread(cli) ? sieve_new(question) : NULL;
-	if (sieve == NULL)
-		return NULL;
-	struct grouping *groups = grouping_new(question->groups, NULL);
+			return nullptr;
+	struct sieve *sieve = scout_may_reread(cli) ? sieve_new(question) : nullptr;
+	if (sieve == nullptr)
+		return nullptr;
+	struct grouping *groups = grouping_new(question->groups, nullptr);
 	source_add_step(cli->input, sieve_step(sieve));
 	cli_insist(drain(cli->input, grouping_rows_sink(groups), &error) &&
 		sieve_judge(sieve, groups, &is_enough, &error),
@@ -101,8 +101,8 @@ first_pass_sifted(struct cli *cli, const struct question *question)
 		source_add_step(cli->input, sieve_step(sieve));
 	}
 	struct source *answer = is_enough ? question_conclude(question, groups, &error)
-					  : question_answer(question, cli->input, NULL, &error);
-	cli_insist(answer != NULL, &error);
+					  : question_answer(question, cli->input, nullptr, &error);
+	cli_insist(answer != nullptr, &error);
 	sieve_free(sieve);
 	return answer;
 }
@@ -121,7 +121,7 @@ first_pass(struct cli *cli, const struct question *whole)
 		return step;
 	for (size_t i = 0; i < question.norder; i++)
 		expr_visit_columns(question.order[i].expr, note_name, &used);
-	if (question.having != NULL)
+	if (question.having != nullptr)
 		expr_visit_columns(question.having, note_name, &used);
 	question.groups.aggregates = &cli->deciding;
 	if (choose_aggregates(cli, &used, &cli->deciding)) {

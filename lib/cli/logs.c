@@ -10,23 +10,23 @@ cli_log_options(const struct cli *cli)
 		.wanted = &cli->request.names };
 	struct error error;
 
-	cli_insist(zone == NULL || zone_find(zone, &formats.zone, &error), &error);
+	cli_insist(zone == nullptr || zone_find(zone, &formats.zone, &error), &error);
 	options = (struct log_options){
 		.catalog = catalog_new(formats, &error),
-		.strict = cli_option(cli, OPTION_STRICT) != NULL,
-		.keep_going = cli_option(cli, OPTION_KEEP_GOING) != NULL,
-		.is_narrowed = cli_option(cli, OPTION_COLUMNS) != NULL,
-		.live = cli_option(cli, OPTION_LIVE) != NULL,
+		.strict = cli_option(cli, OPTION_STRICT) != nullptr,
+		.keep_going = cli_option(cli, OPTION_KEEP_GOING) != nullptr,
+		.is_narrowed = cli_option(cli, OPTION_COLUMNS) != nullptr,
+		.live = cli_option(cli, OPTION_LIVE) != nullptr,
 		.block_lines = BLOCK_ROWS,
 	};
-	cli_insist(options.catalog != NULL, &error);
+	cli_insist(options.catalog != nullptr, &error);
 	return options;
 }
 
 struct listing
 cli_log_paths(const struct cli *cli)
 {
-	const bool is_listed = cli_option(cli, OPTION_FILES_FROM) != NULL;
+	const bool is_listed = cli_option(cli, OPTION_FILES_FROM) != nullptr;
 	/* With a list, stdin is a log only if it is named. */
 	const bool has_operands = cli->line.noperands > 0 &&
 	    cli->inputs[cli->ninputs - 1] == cli->line.operands[cli->line.noperands - 1];

@@ -22,7 +22,7 @@ want_column(void *context, const char *name, struct excerpt place)
 void
 cli_want(struct cli *cli, const struct expr *expr)
 {
-	if (expr != NULL)
+	if (expr != nullptr)
 		expr_visit_columns(expr, want_column, cli);
 }
 
@@ -33,13 +33,13 @@ add_guess(
 {
 	const char *parameters = function_parameters(wanted.name);
 	const bool is_in_condition =
-	    wanted.place.whole != NULL && strpbrk(wanted.place.whole, "=~<>") != NULL;
+	    wanted.place.whole != nullptr && strpbrk(wanted.place.whole, "=~<>") != nullptr;
 
-	if (parameters != NULL && schema_find(schema, parameters) != NULL)
+	if (parameters != nullptr && schema_find(schema, parameters) != nullptr)
 		buffer_printf(text, "\nit is a function, as in '%s(%s)'", wanted.name, parameters);
 	else if (is_in_condition && strcmp(wanted.name, "count") == 0)
 		buffer_printf(text, "\n-w tests the rows; --having tests a count that -a asks for");
-	else if (strpbrk(wanted.name, "/*+") != NULL && !is_in_condition)
+	else if (strpbrk(wanted.name, "/*+") != nullptr && !is_in_condition)
 		buffer_printf(text, "\nthere is no arithmetic; pipe the answer into awk");
 	else if (!is_misspelt && is_in_condition && wanted.place.part.data > wanted.place.whole)
 		buffer_printf(text, "\nif it is a value, put it in quotes");
@@ -55,19 +55,19 @@ refuse(
 	for (size_t i = 0; i < schema->nvisible; i++)
 		names[i] = schema->names[0].values[i].data;
 	const char *nearest =
-	    *wanted.name != '$' ? suggest_nearest(wanted.name, names, schema->nvisible) : NULL;
+	    *wanted.name != '$' ? suggest_nearest(wanted.name, names, schema->nvisible) : nullptr;
 	buffer_printf(&text, "unknown column '%s'; ", wanted.name);
-	if (nearest != NULL)
+	if (nearest != nullptr)
 		buffer_printf(&text, "did you mean '%s'? ", nearest);
-	buffer_printf(&text, "%s columns are ", nearest != NULL ? "The" : "the");
+	buffer_printf(&text, "%s columns are ", nearest != nullptr ? "The" : "the");
 	schema_list(schema, &text);
-	if (advice != NULL)
+	if (advice != nullptr)
 		buffer_printf(&text, "\n%s", advice);
 	else
-		add_guess(&text, wanted, schema, nearest != NULL);
+		add_guess(&text, wanted, schema, nearest != nullptr);
 	/* A mark under all of the argument would show nothing. */
-	if (wanted.place.whole != NULL && wanted.place.part.size == strlen(wanted.place.whole))
-		wanted.place.whole = NULL;
+	if (wanted.place.whole != nullptr && wanted.place.part.size == strlen(wanted.place.whole))
+		wanted.place.whole = nullptr;
 	excerpt_fail(wanted.place, error, "%s", text.data);
 	buffer_free(&text);
 	free(names);
@@ -79,15 +79,15 @@ insist_on_column(void *schema, const char *name, struct excerpt place)
 {
 	struct error error;
 
-	cli_insist(schema_find(schema, name) != NULL ||
-		refuse((struct wanted_name){ name, place, false }, schema, NULL, &error),
+	cli_insist(schema_find(schema, name) != nullptr ||
+		refuse((struct wanted_name){ name, place, false }, schema, nullptr, &error),
 	    &error);
 }
 
 void
 names_insist(const struct expr *expr, const struct schema *schema)
 {
-	if (expr != NULL)
+	if (expr != nullptr)
 		expr_visit_columns(expr, insist_on_column, (void *)schema);
 }
 
@@ -96,7 +96,7 @@ names_make_unique(struct schema *taken, char **name)
 {
 	char *unique = schema_unused_name(taken, *name);
 
-	if (strlen(unique) > COLUMN_NAME_MOST_BYTES || strpbrk(unique, "\t\n") != NULL)
+	if (strlen(unique) > COLUMN_NAME_MOST_BYTES || strpbrk(unique, "\t\n") != nullptr)
 		fatal_misuse(
 		    "'%.200s' is no name for a column: it has a tab, a newline or over %d bytes",
 		    unique, COLUMN_NAME_MOST_BYTES);
@@ -115,10 +115,10 @@ check_block(void *context, struct block *block, struct error *error)
 		return FLOW_ON;
 	schema_add_block(&self->seen, block);
 	for (struct wanted_name *wanted = self->cli->wanted;
-	     wanted < self->cli->wanted + self->cli->nwanted; wanted++) {
+	    wanted < self->cli->wanted + self->cli->nwanted; wanted++) {
 		if (wanted->is_found)
 			continue;
-		wanted->is_found = block_find(block, wanted->name) != NULL ||
+		wanted->is_found = block_find(block, wanted->name) != nullptr ||
 		    (input->is_text && strcmp(wanted->name, WHOLE_LINE_COLUMN) == 0);
 		self->nmissing -= wanted->is_found;
 		if (wanted->is_found)
@@ -126,7 +126,8 @@ check_block(void *context, struct block *block, struct error *error)
 		if (!source_may_gain(input, wanted->name))
 			return flow_if(refuse(*wanted, &self->seen, input->advice, error));
 		/* A live input has no end at which to complain. */
-		if (block->live && !self->has_warned && !refuse(*wanted, &self->seen, NULL, error))
+		if (block->live && !self->has_warned &&
+		    !refuse(*wanted, &self->seen, nullptr, error))
 			notice("so far, %s", error->text);
 		self->has_warned |= block->live;
 	}

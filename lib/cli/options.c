@@ -13,26 +13,27 @@ static const struct {
 } table[OPTION_COUNT] = {
 	[OPTION_FORMAT] = { 'f', "format", "FORMAT",
 	    "a name, a LogFormat or log_format, or regex:PATTERN" },
-	[OPTION_FORMATS] = { 0, "formats", NULL, "list the formats that have names" },
+	[OPTION_FORMATS] = { 0, "formats", nullptr, "list the formats that have names" },
 	[OPTION_TIME_FORMAT] = { 0, "time-format", "FMT",
 	    "how times are spelled, as for strptime" },
 	[OPTION_INPUT_ZONE] = { 0, "input-tz", "ZONE",
 	    "zone of logged times that have none (UTC)" },
 	[OPTION_FILES_FROM] = { 0, "files-from", "FILE", "read the logs that FILE lists too" },
-	[OPTION_STRICT] = { 0, "strict", NULL, "fail if any line is rejected" },
-	[OPTION_KEEP_GOING] = { 0, "keep-going", NULL, "finish however many lines are rejected" },
-	[OPTION_LIVE] = { 0, "live", NULL, "pass rows on as they come, as from tail -F" },
+	[OPTION_STRICT] = { 0, "strict", nullptr, "fail if any line is rejected" },
+	[OPTION_KEEP_GOING] = { 0, "keep-going", nullptr,
+	    "finish however many lines are rejected" },
+	[OPTION_LIVE] = { 0, "live", nullptr, "pass rows on as they come, as from tail -F" },
 	[OPTION_BY] = { 0, "by", "PERIOD", "new partitions by month, day or hour (day)" },
 	[OPTION_SOURCE] = { 0, "source", "NAME", "keep this server's logs apart, and name it" },
-	[OPTION_FINAL] = { 0, "final", NULL, "take a last line that has no newline" },
+	[OPTION_FINAL] = { 0, "final", nullptr, "take a last line that has no newline" },
 	[OPTION_BATCH] = { 0, "batch", "LINES", "commit after about this many lines (4000000)" },
 	[OPTION_BEFORE] = { 0, "before", "TIME", "expire the partitions that end by TIME" },
-	[OPTION_DECODE] = { 0, "decode", NULL, "turn ids back into values" },
-	[OPTION_REJECTED] = { 0, "rejected", NULL, "print only the lines that did not parse" },
-	[OPTION_CHECK] = { 0, "check", NULL, "decode everything and verify every checksum" },
-	[OPTION_READ] = { 0, "read", NULL, "print Parquet files as JSON lines" },
+	[OPTION_DECODE] = { 0, "decode", nullptr, "turn ids back into values" },
+	[OPTION_REJECTED] = { 0, "rejected", nullptr, "print only the lines that did not parse" },
+	[OPTION_CHECK] = { 0, "check", nullptr, "decode everything and verify every checksum" },
+	[OPTION_READ] = { 0, "read", nullptr, "print Parquet files as JSON lines" },
 	[OPTION_DDL] = { 0, "ddl", "LOCATION", "print the Athena table for a tree at LOCATION" },
-	[OPTION_DELETE] = { 0, "delete", NULL, "let a tree lose the rows that this run lacks" },
+	[OPTION_DELETE] = { 0, "delete", nullptr, "let a tree lose the rows that this run lacks" },
 	[OPTION_PAGES] = { 0, "pages", "FILE", "hits per day for each path or URL in FILE" },
 	[OPTION_TITLE] = { 0, "title", "TEXT", "the heading of the report" },
 	[OPTION_ADD] = { 0, "add", "FIELDS",
@@ -41,9 +42,9 @@ static const struct {
 	    "the columns to go by; not needed if there is only one" },
 	[OPTION_AGGREGATES] = { 'a', "aggregate", "AGGS",
 	    "count, pct, and sum: min: max: mean: distinct: approx: pNN:" },
-	[OPTION_PARTIAL] = { 0, "partial", NULL, "write unfinished groups, for --merge" },
-	[OPTION_MERGE] = { 0, "merge", NULL, "combine the partials that are the inputs" },
-	[OPTION_ROWS] = { 0, "rows", NULL, "print just the number of rows" },
+	[OPTION_PARTIAL] = { 0, "partial", nullptr, "write unfinished groups, for --merge" },
+	[OPTION_MERGE] = { 0, "merge", nullptr, "combine the partials that are the inputs" },
+	[OPTION_ROWS] = { 0, "rows", nullptr, "print just the number of rows" },
 	[OPTION_COLUMNS] = { 'c', "columns", "COLS",
 	    "choose, derive and rename columns: a,b,new=expr" },
 	[OPTION_WHERE] = { 'w', "where", "EXPR",
@@ -53,29 +54,29 @@ static const struct {
 	[OPTION_VARIABLE] = { 'v', "var", "NAME=VALUE", "give :NAME to expressions" },
 	[OPTION_ZONE] = { 0, "tz", "ZONE", "zone of buckets, printed times and literals (UTC)" },
 	[OPTION_HAVING] = { 0, "having", "EXPR", "keep the groups that meet EXPR" },
-	[OPTION_FILL] = { 0, "fill", NULL, "print empty time buckets too" },
+	[OPTION_FILL] = { 0, "fill", nullptr, "print empty time buckets too" },
 	[OPTION_SORT] = { 's', "sort", "KEYS", "order the output: a,-b; a minus is descending" },
 	[OPTION_LIMIT] = { 'n', "limit", "N", "write at most N rows" },
 	[OPTION_PER] = { 0, "per", "KEY", "apply -n and pct within each value of KEY" },
-	[OPTION_OTHER] = { 0, "other", NULL, "with -n, add an __other__ row for the rest" },
-	[OPTION_HEADER_IN] = { 0, "header-in", NULL, "text input has a header line" },
+	[OPTION_OTHER] = { 0, "other", nullptr, "with -n, add an __other__ row for the rest" },
+	[OPTION_HEADER_IN] = { 0, "header-in", nullptr, "text input has a header line" },
 	[OPTION_SEPARATOR] = { 'F', "separator", "CHAR", "what divides text input, if not tab" },
 	[OPTION_OUTPUT] = { 'o', "output", "FILE", "write FILE, whole or not at all" },
 	[OPTION_DIRECTORY] = { 'd', "directory", "DIR", "write one gzip file per column in DIR" },
 	[OPTION_TREE] = { 'd', "directory", "DIR", "write a tree of Hive partitions in DIR" },
 	[OPTION_DICT] = { 0, "dict", "COLS", "with -d, write these as ids and dictionaries" },
-	[OPTION_GZIP] = { 'z', "gzip", NULL, "write a gzip column stream" },
-	[OPTION_TSV] = { 't', "tsv", NULL, "write tab-separated text" },
-	[OPTION_CSV] = { 0, "csv", NULL, "write CSV" },
-	[OPTION_JSON] = { 0, "json", NULL, "write JSON lines" },
-	[OPTION_HEADER] = { 'H', "header", NULL, "start text output with a header line" },
+	[OPTION_GZIP] = { 'z', "gzip", nullptr, "write a gzip column stream" },
+	[OPTION_TSV] = { 't', "tsv", nullptr, "write tab-separated text" },
+	[OPTION_CSV] = { 0, "csv", nullptr, "write CSV" },
+	[OPTION_JSON] = { 0, "json", nullptr, "write JSON lines" },
+	[OPTION_HEADER] = { 'H', "header", nullptr, "start text output with a header line" },
 	[OPTION_NULL] = { 0, "null", "STR", "print a missing value as STR" },
 	[OPTION_LEVEL] = { 0, "level", "N", "deflate level, 0 to 12 (6; into a pipe, 1)" },
 	[OPTION_THREADS] = { 'j', "threads", "N", "use N threads (the CPUs allowed)" },
 	[OPTION_MEMORY] = { 0, "memory", "SIZE", "spill to TMPDIR past SIZE (a quarter of all)" },
-	[OPTION_STATS] = { 0, "stats", NULL, "say on stderr how much was read" },
-	[OPTION_HELP] = { 'h', "help", NULL, "print this" },
-	[OPTION_VERSION] = { 0, "version", NULL, "print the version" },
+	[OPTION_STATS] = { 0, "stats", nullptr, "say on stderr how much was read" },
+	[OPTION_HELP] = { 'h', "help", nullptr, "print this" },
+	[OPTION_VERSION] = { 0, "version", nullptr, "print the version" },
 };
 
 static bool
@@ -119,14 +120,14 @@ refuse(const struct program *program, const struct option *known, const char *wo
 
 	if (id >= 0)
 		return fail_misuse(error, "%s %s", option_name((enum option_id)id),
-		    table[id].argument != NULL ? "needs a value" : "takes no value");
+		    table[id].argument != nullptr ? "needs a value" : "takes no value");
 	if (optopt != 0)
 		return fail_misuse(
 		    error, "unknown option -%c; see %s --help", optopt, program->name);
-	for (; known[count].name != NULL; count++)
+	for (; known[count].name != nullptr; count++)
 		names[count] = known[count].name;
 	const char *nearest = suggest_nearest(word + 2, names, count);
-	if (nearest != NULL)
+	if (nearest != nullptr)
 		return fail_misuse(error, "unknown option %s; did you mean --%s?", word, nearest);
 	return fail_misuse(error, "unknown option %s; see %s --help", word, program->name);
 }
@@ -143,20 +144,20 @@ options_parse(const struct program *program, int argc, char *argv[], struct comm
 	for (int id = 0; id < OPTION_COUNT; id++) {
 		if (!takes(program, id))
 			continue;
-		*next++ = (struct option){ table[id].name, table[id].argument != NULL, NULL,
+		*next++ = (struct option){ table[id].name, table[id].argument != nullptr, nullptr,
 			FIRST_LONG_CODE + id };
 		if (table[id].letter != 0)
 			letter = stpcpy(mempcpy(letter, &table[id].letter, 1),
-			    table[id].argument != NULL ? ":" : "");
+			    table[id].argument != nullptr ? ":" : "");
 	}
 	opterr = 0;
-	for (int code; (code = getopt_long(argc, argv, letters, known, NULL)) != -1;) {
+	for (int code; (code = getopt_long(argc, argv, letters, known, nullptr)) != -1;) {
 		const int id = id_of_code(program, code);
 
 		if (code == 1) {
 			APPEND(line->operands, line->noperands) = optarg;
 		} else if (id >= 0) {
-			line->last[id] = table[id].argument != NULL ? optarg : "";
+			line->last[id] = table[id].argument != nullptr ? optarg : "";
 			APPEND(line->options, line->noptions) =
 			    (struct given_option){ (enum option_id)id, line->last[id] };
 		} else if (good) {
@@ -204,11 +205,11 @@ options_help(const struct program *program, functions_lister *list_functions)
 		if (table[id].letter != 0)
 			buffer_printf(&help, "  -%c, ", table[id].letter);
 		buffer_printf(&help, "%s--%s %s", table[id].letter != 0 ? "" : "      ",
-		    table[id].name, table[id].argument != NULL ? table[id].argument : "");
+		    table[id].name, table[id].argument != nullptr ? table[id].argument : "");
 		buffer_printf(
 		    &help, "%*s%s\n", HELP_COLUMN - (int)(help.size - start), "", table[id].help);
 	}
-	if (list_functions != NULL)
+	if (list_functions != nullptr)
 		add_functions(&help, list_functions);
 	buffer_printf(&help, "\nExamples:\n");
 	for (struct bytes rest = bytes_of(program->examples); rest.size > 0;) {

@@ -110,7 +110,7 @@ struct command_line {
 };
 
 /* Reads all of it even after a mistake, so that the caller knows what output was meant. */
-MUST_USE bool options_parse(
+[[nodiscard]] bool options_parse(
     const struct program *, int argc, char *argv[], struct command_line *, struct error *);
 /* As -j, or --level where there is no letter. The next call overwrites it. */
 const char *option_name(enum option_id);

@@ -13,10 +13,10 @@ cli_parse_order_key(struct cli *cli, struct excerpt item, cli_alias *alias)
 	struct error error;
 
 	item.part = bytes_after(item.part, descending || bytes_starts(item.part, BYTES("+")));
-	const char *name = alias != NULL ? alias(cli, item.part) : NULL;
+	const char *name = alias != nullptr ? alias(cli, item.part) : nullptr;
 	const struct expr *expr =
-	    name != NULL ? expr_column(name) : term_parse_expr(item, &cli->scope, &error);
-	cli_insist(expr != NULL, &error);
+	    name != nullptr ? expr_column(name) : term_parse_expr(item, &cli->scope, &error);
+	cli_insist(expr != nullptr, &error);
 	return (struct order_key){ expr, .descending = descending };
 }
 
@@ -27,7 +27,7 @@ cli_parse_order(struct cli *cli, cli_alias *alias)
 		if (cli->line.options[i].id != OPTION_SORT)
 			continue;
 		for (struct excerpt rest = excerpt_of(cli->line.options[i].value);
-		     rest.part.data != NULL;) {
+		    rest.part.data != nullptr;) {
 			const struct order_key key =
 			    cli_parse_order_key(cli, term_next(&rest), alias);
 

@@ -158,17 +158,17 @@ progress_start(const struct cli *cli, char *const *paths, size_t count)
 {
 	const char *terminal = getenv("TERM");
 
-	if (!isatty(STDERR_FILENO) || (terminal != NULL && strcmp(terminal, "dumb") == 0))
-		return NULL;
+	if (!isatty(STDERR_FILENO) || (terminal != nullptr && strcmp(terminal, "dumb") == 0))
+		return nullptr;
 	struct progress_line *self = NEW(struct progress_line);
 	const struct outfile *output = cli->outfile;
 	const bool is_typed = count > 0 && strcmp(paths[0], "-") == 0 && isatty(STDIN_FILENO);
-	const bool is_live =
-	    cli_option(cli, OPTION_LIVE) != NULL || (cli->input != NULL && cli->input->is_live);
+	const bool is_live = cli_option(cli, OPTION_LIVE) != nullptr ||
+	    (cli->input != nullptr && cli->input->is_live);
 
 	*self = (struct progress_line){ cli, paths, count,
-		.schema = cli->input != NULL ? &cli->input->schema : NULL,
-		.shares_output = output != NULL && (output->is_terminal || output->is_pipe),
+		.schema = cli->input != nullptr ? &cli->input->schema : nullptr,
+		.shares_output = output != nullptr && (output->is_terminal || output->is_pipe),
 		.started = work_started(), .stopping = LOCK_FREE };
 	self->prints_rows = self->shares_output && !cli->writes_stream &&
 	    (cli->program->options & TAKES(SORT)) != 0 && cli->aggregates.count == 0 &&
@@ -186,7 +186,7 @@ erase(struct progress_line *self)
 {
 	lock_take(&self->stopping);
 	ticker_stop(self->ticker);
-	self->ticker = NULL;
+	self->ticker = nullptr;
 	if (self->is_shown && may_draw())
 		show(BYTES(""));
 	if (self->is_shown && !self->prints_rows)
@@ -198,7 +198,7 @@ erase(struct progress_line *self)
 void
 progress_stop(struct progress_line *self)
 {
-	if (self != NULL)
+	if (self != nullptr)
 		erase(self);
 	free(self);
 }
@@ -231,9 +231,9 @@ progress_step(const struct cli *cli)
 {
 	struct progress_line *self = progress_start(cli, cli->inputs, cli->ninputs);
 
-	if (self == NULL)
+	if (self == nullptr)
 		return (struct step){ 0 };
-	return (struct step){ .run = self->prints_rows ? give_way_to_rows : NULL,
+	return (struct step){ .run = self->prints_rows ? give_way_to_rows : nullptr,
 		.context = self,
 		.finish = give_way_to_answer,
 		.free = stop };

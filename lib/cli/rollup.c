@@ -25,7 +25,7 @@ refuse_what_needs_an_answer(const struct cli *cli)
 		OPTION_SORT, OPTION_PER, OPTION_FILL, OPTION_COLUMNS };
 
 	for (size_t i = 0; i < COUNT_OF(options); i++)
-		if (cli_option(cli, options[i]) != NULL)
+		if (cli_option(cli, options[i]) != nullptr)
 			fatal_misuse("%s does not go with --partial, whose groups are unfinished; "
 				     "give it to the last --merge",
 			    option_name(options[i]));
@@ -37,7 +37,7 @@ refuse_what_needs_an_answer(const struct cli *cli)
 static const char *
 spell(struct rollup *self, struct bytes text)
 {
-	return spelling_of(&self->facts.arena, text, &self->cli->scope, NULL);
+	return spelling_of(&self->facts.arena, text, &self->cli->scope, nullptr);
 }
 
 static void
@@ -61,7 +61,7 @@ for_each_key(struct rollup *self, void (*take)(struct rollup *, struct excerpt))
 	for (size_t i = 0; i < line->noptions; i++)
 		if (line->options[i].id == OPTION_KEYS)
 			for (struct excerpt rest = excerpt_of(line->options[i].value);
-			     rest.part.data != NULL;)
+			    rest.part.data != nullptr;)
 				take(self, term_next(&rest));
 }
 
@@ -75,7 +75,7 @@ describe_groups(struct rollup *self, bool is_spelled)
 		facts_add(
 		    &self->facts, FACT_KEY, self->cli->keys.list[i].name, self->key_spellings[i]);
 	for (const struct aggregate *one = aggregates->list;
-	     one < aggregates->list + aggregates->count; one++) {
+	    one < aggregates->list + aggregates->count; one++) {
 		struct bytes argument = bytes_of(one->text);
 		const struct bytes word = bytes_cut(&argument, ':');
 		char *text =
@@ -86,7 +86,7 @@ describe_groups(struct rollup *self, bool is_spelled)
 		free(text);
 	}
 	for (const struct collector *one = aggregates->collectors;
-	     one < aggregates->collectors + aggregates->ncollectors; one++)
+	    one < aggregates->collectors + aggregates->ncollectors; one++)
 		facts_add(&self->facts, FACT_STATE, state_name(one),
 		    is_spelled ? one->text : spell(self, bytes_of(one->text)));
 }
@@ -94,7 +94,7 @@ describe_groups(struct rollup *self, bool is_spelled)
 static struct grouping *
 group_input(struct cli *cli, const struct group_plan *plan, struct sink *(*sink)(struct grouping *))
 {
-	struct grouping *groups = grouping_new(*plan, NULL);
+	struct grouping *groups = grouping_new(*plan, nullptr);
 	struct error error;
 
 	cli_insist(drain(cli->input, sink(groups), &error), &error);
@@ -148,7 +148,7 @@ cli_write_partial(struct cli *cli)
 		add_key_spelling(
 		    &self, spelling_of_column(&self.facts.arena, cli->keys.list[0].name));
 	describe_groups(&self, false);
-	if (cli->input == NULL)
+	if (cli->input == nullptr)
 		cli_open(cli);
 	cli_prepare_groups(cli, &cli->aggregates);
 	source_add_step(cli->input, receipts_step(&self.receipts));
@@ -164,7 +164,7 @@ choose_zone(struct rollup *self)
 	struct zone held;
 
 	cli_insist(zone_find(facts_at(self->held, FACT_ZONE, 0)->text, &held, &error), &error);
-	if (cli_option(cli, OPTION_ZONE) == NULL)
+	if (cli_option(cli, OPTION_ZONE) == nullptr)
 		cli->scope.zone = held;
 	self->coarsening = coarsening_new(self->held, held, &cli->scope);
 	cli_insist(coarsening_check_zone(self->coarsening, &error), &error);
@@ -179,7 +179,7 @@ add_bound(struct rollup *self, struct decimal instant, bool is_until)
 	if (instant.scale < 0)
 		return;
 	struct expr *bound = coarsening_bound(self->coarsening, instant, is_until, &error);
-	cli_insist(bound != NULL, &error);
+	cli_insist(bound != nullptr, &error);
 	self->cli->filter = expr_and(self->cli->filter, bound);
 }
 
@@ -193,8 +193,8 @@ choose_rows(struct rollup *self)
 
 	cli_read_time_bounds(cli);
 	expr_free(cli->filter);
-	cli->filter = NULL;
-	for (size_t i = 0; (fact = facts_at(self->held, FACT_WHERE, i)) != NULL; i++)
+	cli->filter = nullptr;
+	for (size_t i = 0; (fact = facts_at(self->held, FACT_WHERE, i)) != nullptr; i++)
 		add_condition(self, fact->text);
 	for (size_t i = 0; i < cli->line.noptions; i++) {
 		const char *text = cli->line.options[i].value;
@@ -210,7 +210,8 @@ choose_rows(struct rollup *self)
 	}
 	names_insist(cli->filter, coarsening_names(self->coarsening));
 	cli_insist(
-	    cli->filter == NULL || coarsening_check(self->coarsening, cli->filter, &error), &error);
+	    cli->filter == nullptr || coarsening_check(self->coarsening, cli->filter, &error),
+	    &error);
 	add_bound(self, cli->since, false);
 	add_bound(self, cli->until, true);
 }
@@ -226,7 +227,7 @@ coarsen_key(struct rollup *self, struct excerpt item)
 	    item.whole == cli_option(self->cli, OPTION_KEYS))
 		return;
 	const char *spelling = coarsening_add_key(self->coarsening, item, keys, &error);
-	cli_insist(spelling != NULL, &error);
+	cli_insist(spelling != nullptr, &error);
 	names_insist(keys->list[keys->count - 1].expr, coarsening_names(self->coarsening));
 	add_key_spelling(self, spelling);
 }
@@ -235,12 +236,12 @@ static void
 choose_groups(struct rollup *self)
 {
 	struct cli *cli = self->cli;
-	const bool keeps_keys = cli_option(cli, OPTION_KEYS) == NULL,
-		   keeps_aggregates = cli_option(cli, OPTION_AGGREGATES) == NULL;
+	const bool keeps_keys = cli_option(cli, OPTION_KEYS) == nullptr,
+		   keeps_aggregates = cli_option(cli, OPTION_AGGREGATES) == nullptr;
 	struct error error;
 
 	for (const struct fact *fact = self->held->list;
-	     fact < self->held->list + self->held->count; fact++) {
+	    fact < self->held->list + self->held->count; fact++) {
 		if (fact->kind == FACT_KEY && keeps_keys)
 			coarsen_key(
 			    self, excerpt_of(spelling_of_column(&self->facts.arena, fact->name)));
@@ -273,7 +274,7 @@ int
 cli_merge_partials(struct cli *cli)
 {
 	static struct rollup self;
-	const bool stays_partial = cli_option(cli, OPTION_PARTIAL) != NULL;
+	const bool stays_partial = cli_option(cli, OPTION_PARTIAL) != nullptr;
 	struct error error;
 
 	self.cli = cli;
@@ -281,14 +282,14 @@ cli_merge_partials(struct cli *cli)
 		refuse_what_needs_an_answer(cli);
 	struct partials *partials =
 	    partials_open(cli->inputs, cli->ninputs, &cli->request, &self.receipts, &error);
-	cli_insist(partials != NULL, &error);
+	cli_insist(partials != nullptr, &error);
 	cli->input = partials_source(partials);
 	self.held = partials_facts(partials);
 	choose_zone(&self);
 	choose_rows(&self);
 	choose_groups(&self);
 	const struct question question = cli_question(cli, (struct cli_answer){ 0 });
-	describe_groups(&self, cli_option(cli, OPTION_AGGREGATES) == NULL);
+	describe_groups(&self, cli_option(cli, OPTION_AGGREGATES) == nullptr);
 	cli_insist(partials_choose(partials, &cli->aggregates, &self.facts, &error), &error);
 
 	source_add_step(cli->input, progress_step(cli));
@@ -303,6 +304,6 @@ cli_merge_partials(struct cli *cli)
 		return write_partial(&self, &question.groups, groups);
 	}
 	struct source *answer = question_conclude(&question, groups, &error);
-	cli_insist(answer != NULL, &error);
+	cli_insist(answer != nullptr, &error);
 	return cli_finish_answer(cli, answer);
 }

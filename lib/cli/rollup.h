@@ -5,8 +5,8 @@
 #include "cli/cli.h"
 
 /* Groups the input by cli->keys, with cli->aggregates, and writes the groups unfinished. */
-MUST_USE int cli_write_partial(struct cli *);
+[[nodiscard]] int cli_write_partial(struct cli *);
 /* Reads the keys and aggregates itself, and writes an answer or a partial. */
-MUST_USE int cli_merge_partials(struct cli *);
+[[nodiscard]] int cli_merge_partials(struct cli *);
 
 #endif

@@ -33,14 +33,14 @@ parse_row_order(struct cli *cli)
 {
 	const char *per = cli_option(cli, OPTION_PER);
 
-	if (per != NULL && cli->limit == NO_LIMIT)
+	if (per != nullptr && cli->limit == NO_LIMIT)
 		fatal_misuse("--per needs -n");
-	if (per != NULL) {
-		const struct order_key key = cli_parse_order_key(cli, excerpt_of(per), NULL);
+	if (per != nullptr) {
+		const struct order_key key = cli_parse_order_key(cli, excerpt_of(per), nullptr);
 
 		APPEND(cli->order, cli->norder) = key;
 	}
-	cli_parse_order(cli, NULL);
+	cli_parse_order(cli, nullptr);
 	for (size_t i = 0; i < cli->norder; i++) {
 		resolve_order_key(&cli->columns, &cli->order[i]);
 		cli_want(cli, cli->order[i].expr);
@@ -52,7 +52,7 @@ parse_dictionary_names(struct cli *cli)
 {
 	cli_parse_terms(cli, OPTION_DICT, &cli->id_columns);
 	for (const struct term *term = cli->id_columns.list;
-	     term < cli->id_columns.list + cli->id_columns.count; term++) {
+	    term < cli->id_columns.list + cli->id_columns.count; term++) {
 		bool is_chosen = false;
 
 		for (size_t i = 0; i < cli->columns.count; i++)
@@ -90,7 +90,7 @@ request_rows(struct cli *cli, struct source *input)
 	for (size_t i = 0; i < cli->columns.count; i++)
 		cli_want(cli, cli->columns.list[i].expr);
 	parse_row_order(cli);
-	if (cli_option(cli, OPTION_DICT) != NULL)
+	if (cli_option(cli, OPTION_DICT) != nullptr)
 		parse_dictionary_names(cli);
 	request->all_columns |= cli->columns.count == 0;
 	request->hidden =
@@ -134,8 +134,8 @@ cli_choose_columns(const struct cli *cli)
 		return step_project(&cli->columns);
 	const bool has_lines =
 	    dict_find(&cli->request.names, BYTES(WHOLE_LINE_COLUMN)) != DICT_ABSENT &&
-	    schema_find(&cli->input->schema, WHOLE_LINE_COLUMN) == NULL;
-	return (struct step){ .run = has_lines ? drop_whole_lines : NULL };
+	    schema_find(&cli->input->schema, WHOLE_LINE_COLUMN) == nullptr;
+	return (struct step){ .run = has_lines ? drop_whole_lines : nullptr };
 }
 
 /* Where one input has times, those that another has as text must fall in among them. */
@@ -159,7 +159,7 @@ cli_write_rows(struct cli *cli, struct sink *sink)
 	if (cli->norder > 0) {
 		find_time_keys(cli);
 		struct ordering *ordering = ordering_new(
-		    (struct order){ cli->norder, cli->order, cli_option(cli, OPTION_PER) != NULL,
+		    (struct order){ cli->norder, cli->order, cli_option(cli, OPTION_PER) != nullptr,
 			cli->limit, true, reshape, cli_memory(cli) });
 
 		cli_insist(drain(cli->input, ordering_sink(ordering), &error), &error);
@@ -178,5 +178,5 @@ cli_pass_rows(struct cli *cli)
 	const struct step after_bound = scout_bound(cli);
 	prepare_rows(cli);
 	source_add_step(cli->input, after_bound);
-	return cli_write_rows(cli, NULL);
+	return cli_write_rows(cli, nullptr);
 }

@@ -40,7 +40,7 @@ may_match(const void *filter, const struct block *block)
 void
 cli_request_matches(struct cli *cli)
 {
-	cli->request.may_match = cli->filter != NULL ? may_match : NULL;
+	cli->request.may_match = cli->filter != nullptr ? may_match : nullptr;
 	cli->request.test = cli->filter;
 }
 
@@ -66,7 +66,7 @@ cli_prepare_input(struct cli *cli)
 	if (!source_has_all(input, &cli->request))
 		cli_insist(source_survey(input, SURVEY_FAR, &error), &error);
 	source_add_step(input, names_check_step(cli));
-	for (size_t i = 0; cli->optional != NULL && i < cli->optional->count; i++)
+	for (size_t i = 0; cli->optional != nullptr && i < cli->optional->count; i++)
 		expr_visit_columns(cli->optional->list[i].expr, request_column, &cli->request);
 	source_add_step(input, step_skip(cli->filter));
 	/* Before the filter if it too needs only that column; else for blocks that pass it whole.
@@ -82,7 +82,7 @@ cli_prepare_input(struct cli *cli)
 void
 cli_print_stats(const struct cli *cli)
 {
-	if (cli_option(cli, OPTION_STATS) == NULL)
+	if (cli_option(cli, OPTION_STATS) == nullptr)
 		return;
 	fprintf(stderr,
 	    "files=%" PRIu64 "\nblocks_read=%" PRIu64 "\nblocks_skipped=%" PRIu64
@@ -102,7 +102,7 @@ cli_finish(struct cli *cli, struct source *source, struct sink *sink)
 {
 	struct error error;
 
-	if (sink == NULL)
+	if (sink == nullptr)
 		sink = destination_sink(cli);
 	cli_insist(drain(source, sink, &error), &error);
 	sink->free(sink);

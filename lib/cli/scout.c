@@ -69,10 +69,10 @@ scout_slices(struct cli *cli, const struct question *question)
 {
 	struct slices *slices = question_slices(question);
 
-	if (slices != NULL && scout(cli, foresee, slices) && slices_cut(slices))
+	if (slices != nullptr && scout(cli, foresee, slices) && slices_cut(slices))
 		return slices;
 	slices_free(slices);
-	return NULL;
+	return nullptr;
 }
 
 /* Each block that passes the filter whole has a row as good as the best of its summary. */
@@ -93,13 +93,13 @@ note_best(void *context, const struct block *block)
 	if (block->rows == 0)
 		return true;
 	/* Missing values come before all others, and other tools' times are ordered as text. */
-	if (column == NULL || !column->summary.is_tight || column->selection != NULL ||
+	if (column == nullptr || !column->summary.is_tight || column->selection != nullptr ||
 	    (column->summary.has_missing && !key->descending) ||
 	    (column->summary.form == FORM_TIME) != (column->type == TYPE_TIME) ||
 	    (self->form != FORM_TEXT && self->form != column->summary.form))
 		return false;
 	self->form = column->summary.form;
-	if (self->cli->filter == NULL || expr_must_match(self->cli->filter, block))
+	if (self->cli->filter == nullptr || expr_must_match(self->cli->filter, block))
 		APPEND(self->list, self->count) =
 		    key->descending ? column->summary.greatest : column->summary.least;
 	return true;
@@ -133,14 +133,14 @@ scout_bound(struct cli *cli)
 	struct step step = { 0 };
 
 	if (cli->norder > 0 && cli->limit > 0 && cli->limit != NO_LIMIT &&
-	    cli_option(cli, OPTION_PER) == NULL && expr_is_column(cli->order->expr) &&
+	    cli_option(cli, OPTION_PER) == nullptr && expr_is_column(cli->order->expr) &&
 	    scout(cli, note_best, &bests) && bests.count > cli->limit) {
 		const bool descending = cli->order->descending;
 
 		qsort(bests.list, bests.count, sizeof(*bests.list), compare_decimals);
 		const struct decimal last =
 		    bests.list[descending ? bests.count - cli->limit : cli->limit - 1];
-		*(bests.form == FORM_TIME ? instant_format(bound, last, last.scale, NULL)
+		*(bests.form == FORM_TIME ? instant_format(bound, last, last.scale, nullptr)
 					  : decimal_format(bound, last, 0)) = '\0';
 		cli->filter = expr_and(
 		    expr_bound(expr_name(cli->order->expr), bound, descending), cli->filter);

@@ -20,9 +20,9 @@ add_store(struct workload *self, const char *path)
 	struct error ignored;
 	struct snapshot *snapshot = snapshot_open(path, self->request, &ignored);
 
-	if (snapshot == NULL)
+	if (snapshot == nullptr)
 		return false;
-	for (const struct store_file *file; (file = snapshot_next_file(snapshot)) != NULL;)
+	for (const struct store_file *file; (file = snapshot_next_file(snapshot)) != nullptr;)
 		self->bytes += file->size;
 	source_free(&snapshot->source);
 	return true;
@@ -32,8 +32,8 @@ static bool
 is_unwanted_column(const struct workload *self, struct bytes file)
 {
 	char *name = coldir_column_name(bytes_cut(&file, '.'));
-	const bool is_unwanted = self->schema != NULL && schema_find(self->schema, name) != NULL &&
-	    !request_wants(self->request, name);
+	const bool is_unwanted = self->schema != nullptr &&
+	    schema_find(self->schema, name) != nullptr && !request_wants(self->request, name);
 
 	free(name);
 	return is_unwanted;

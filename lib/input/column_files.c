@@ -33,10 +33,10 @@ take_ending(struct bytes *name, const char *ending)
 static char *
 name_column(const struct column_files *self, const char *file, struct bytes stem)
 {
-	struct source *source = strstr(file, COLDIR_CUT) != NULL
+	struct source *source = strstr(file, COLDIR_CUT) != nullptr
 	    ? input_look_into(self->path, file, self->request)
-	    : NULL;
-	char *name = source != NULL && !source->is_text
+	    : nullptr;
+	char *name = source != nullptr && !source->is_text
 	    ? memory_string(bytes_of(source->schema.columns[0].name))
 	    : coldir_column_name(stem);
 
@@ -53,11 +53,11 @@ add_column_file(struct column_files *self, const char *file, bool is_ours)
 	if (take_ending(&path, COLDIR_IDS))
 		column.dictionary_path =
 		    memory_printf("%.*s" COLDIR_DICTIONARY, (int)path.size, path.data);
-	if (column.dictionary_path != NULL && access(column.dictionary_path, F_OK) == 0) {
+	if (column.dictionary_path != nullptr && access(column.dictionary_path, F_OK) == 0) {
 		take_ending(&stem, COLDIR_IDS);
 	} else {
 		free(column.dictionary_path);
-		column.dictionary_path = NULL;
+		column.dictionary_path = nullptr;
 		if (!take_ending(&stem, ".log" COLDIR_VALUES))
 			take_ending(&stem, COLDIR_VALUES);
 	}
@@ -78,12 +78,12 @@ add_part(struct column_files *self, struct paste_part part, const char *dictiona
     struct error *error)
 {
 	part.source = input_open(part.label, &self->of_files, error);
-	if (part.source == NULL)
+	if (part.source == nullptr)
 		return false;
-	if (dictionary_path != NULL)
+	if (dictionary_path != nullptr)
 		part.dictionary = dictfile_open(dictionary_path, false, error);
 	paste_add(self->paste, part);
-	return dictionary_path == NULL || part.dictionary != NULL;
+	return dictionary_path == nullptr || part.dictionary != nullptr;
 }
 
 /* The first file, which is ours if any is, says how many rows there are unless another can. */
@@ -120,8 +120,8 @@ open_files(struct column_files *self, struct error *error)
 			    file->dictionary_path, error);
 	}
 	if (good && self->request->hidden && access(self->hidden_path, F_OK) == 0)
-		good =
-		    add_part(self, (struct paste_part){ .label = self->hidden_path }, NULL, error);
+		good = add_part(
+		    self, (struct paste_part){ .label = self->hidden_path }, nullptr, error);
 	listing_free(&ours);
 	if (lock >= 0)
 		close(lock);
@@ -133,7 +133,7 @@ next(struct source *source, struct block *block, struct error *error)
 {
 	struct column_files *self = (struct column_files *)source;
 
-	if (self->paste == NULL && !open_files(self, error))
+	if (self->paste == nullptr && !open_files(self, error))
 		return FLOW_FAILED;
 	source_lend(source, block);
 	const enum flow flow = self->paste->next(self->paste, block, error);

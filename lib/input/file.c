@@ -11,7 +11,7 @@ input_file(struct reader *reader, const struct request *request, struct error *e
 
 	if (!reader_unpack(&reader, true, &content, error)) {
 		reader_close(reader);
-		return NULL;
+		return nullptr;
 	}
 	if (content == CONTENT_TEXT)
 		return input_text(reader, request);
@@ -24,7 +24,7 @@ input_open(const char *path, const struct request *request, struct error *error)
 	if (strcmp(path, "-") != 0 && path_is_directory(path))
 		return (path_is_store(path) ? input_store : input_directory)(path, request, error);
 	struct reader *reader = reader_open(path, error);
-	return reader != NULL ? input_file(reader, request, error) : NULL;
+	return reader != nullptr ? input_file(reader, request, error) : nullptr;
 }
 
 struct source *
@@ -35,9 +35,9 @@ input_look_into(const char *directory, const char *file, const struct request *r
 	struct source *source = input_open(path, request, &ignored);
 
 	free(path);
-	if (source != NULL && source_survey(source, SURVEY_FIRST, &ignored) &&
+	if (source != nullptr && source_survey(source, SURVEY_FIRST, &ignored) &&
 	    source->schema.count > 0)
 		return source;
 	source_free(source);
-	return NULL;
+	return nullptr;
 }

@@ -29,7 +29,7 @@ static bool
 is_packed(const char *directory, const char *file, const struct request *request)
 {
 	struct source *source = input_look_into(directory, file, request);
-	const bool packed = source != NULL && source->is_packed;
+	const bool packed = source != nullptr && source->is_packed;
 
 	source_free(source);
 	return packed;
@@ -69,13 +69,13 @@ name_one_column(const struct source *a, const struct source *b)
 static bool
 are_side_by_side(const char *path, const struct listing *files, const struct request *request)
 {
-	struct source *seen[2] = { NULL, NULL };
+	struct source *seen[2] = { nullptr, nullptr };
 
-	for (size_t i = 0; i < files->count && seen[1] == NULL; i++)
+	for (size_t i = 0; i < files->count && seen[1] == nullptr; i++)
 		if (!bytes_ends(bytes_of(files->names[i]), BYTES(COLDIR_DICTIONARY)))
-			seen[seen[0] != NULL] = input_look_into(path, files->names[i], request);
-	const bool follow = seen[0] != NULL &&
-	    (seen[0]->is_packed || (seen[1] != NULL && name_one_column(seen[0], seen[1])));
+			seen[seen[0] != nullptr] = input_look_into(path, files->names[i], request);
+	const bool follow = seen[0] != nullptr &&
+	    (seen[0]->is_packed || (seen[1] != nullptr && name_one_column(seen[0], seen[1])));
 	source_free(seen[0]);
 	source_free(seen[1]);
 	return files->count > 0 && !follow;
@@ -86,10 +86,10 @@ input_directory(const char *path, const struct request *request, struct error *e
 {
 	const int lock = coldir_lock(path, false, error);
 	struct listing files = { 0 }, present = { 0 };
-	struct source *source = NULL;
+	struct source *source = nullptr;
 
 	if (lock < 0)
-		return NULL;
+		return nullptr;
 	const bool listed = coldir_read_whole_list(path, &files, error) &&
 	    listing_read_directory(&present, path, error);
 	const size_t nours = files.count;

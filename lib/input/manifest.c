@@ -85,7 +85,7 @@ parse_file(struct manifest *manifest, struct line *line, struct store_files *fil
 		file.range.greatest = take_number(line, file.range.least, TIME_NEVER);
 	}
 	/* These files get removed, so none may lie elsewhere. */
-	line->bad |= strstr(file.path, "..") != NULL || !bytes_has(path, '/') ||
+	line->bad |= strstr(file.path, "..") != nullptr || !bytes_has(path, '/') ||
 	    (range_is_dated(file.range) &&
 		!(is_instant(file.range.least) && is_instant(file.range.greatest)));
 	APPEND(files->list, files->count) = file;
@@ -149,10 +149,10 @@ manifest_read(struct manifest *manifest, const char *store, struct error *error)
 	struct reader *reader = reader_open(path, error);
 	struct bytes text;
 
-	if (reader == NULL && errno == ENOENT && path_is_directory(store))
+	if (reader == nullptr && errno == ENOENT && path_is_directory(store))
 		error_format(error, 1, "%s: has no " STORE_MANIFEST ", so it is no store, or %s",
 		    store, "an unfinished copy of one");
-	bool good = reader != NULL && reader_peek(reader, 0, reader->size, &text, error);
+	bool good = reader != nullptr && reader_peek(reader, 0, reader->size, &text, error);
 	if (good && !parse(manifest, text, error)) {
 		error_locate(error, "%s", path);
 		good = false;

@@ -10,7 +10,7 @@
 #define STORE_UNDATED "undated"
 
 /* Later than any instant, in seconds. */
-#define TIME_NEVER INT64_C(999999999999)
+constexpr int64_t TIME_NEVER = 999999999999;
 
 /* The whole seconds that some times fall in. */
 struct time_range {
@@ -66,9 +66,9 @@ struct manifest {
 /* True also for what is left of a store that has lost its manifest. */
 bool path_is_store(const char *path);
 /* Free the manifest whatever the outcome. */
-MUST_USE bool manifest_read(struct manifest *, const char *store, struct error *);
+[[nodiscard]] bool manifest_read(struct manifest *, const char *store, struct error *);
 /* Also keeps writers from removing its files until the process ends. */
-MUST_USE bool manifest_read_and_hold(struct manifest *, const char *store, struct error *);
+[[nodiscard]] bool manifest_read_and_hold(struct manifest *, const char *store, struct error *);
 void manifest_format(const struct manifest *, struct buffer *);
 void manifest_free(struct manifest *);
 

@@ -43,10 +43,10 @@ take_piece(struct paste *self)
 {
 	lock_take(&self->lock);
 	struct piece *piece = self->spares;
-	if (piece != NULL)
+	if (piece != nullptr)
 		self->spares = piece->next_spare;
 	lock_release(&self->lock);
-	if (piece == NULL) {
+	if (piece == nullptr) {
 		piece = NEW(struct piece);
 		piece->paste = self;
 		piece->block = block_new();
@@ -61,7 +61,7 @@ release_piece(void *held)
 {
 	struct piece *piece = held;
 
-	if (piece == NULL || --piece->holders > 0)
+	if (piece == nullptr || --piece->holders > 0)
 		return;
 	block_clear(piece->block);
 	lock_take(&piece->paste->lock);
@@ -75,8 +75,8 @@ static size_t
 add_name(struct paste *self, const struct part *part, struct schema_column column)
 {
 	struct schema *schema = &self->source.schema;
-	const char *wished = part->given.name != NULL ? part->given.name : column.name;
-	char *name = column_position(wished) > 0 && part->given.name == NULL
+	const char *wished = part->given.name != nullptr ? part->given.name : column.name;
+	char *name = column_position(wished) > 0 && part->given.name == nullptr
 	    ? memory_printf("$%zu", schema->nvisible + 1)
 	    : schema_unused_name(schema, wished);
 
@@ -90,10 +90,10 @@ add_name(struct paste *self, const struct part *part, struct schema_column colum
 static const char *
 pasted_name(struct paste *self, struct part *part, struct schema_column column)
 {
-	if (column.hidden && self->keeper == NULL && strcmp(column.name, WIDTH_COLUMN) != 0)
+	if (column.hidden && self->keeper == nullptr && strcmp(column.name, WIDTH_COLUMN) != 0)
 		self->keeper = part;
 	if (column.hidden && (self->keeper != part || strcmp(column.name, WIDTH_COLUMN) == 0))
-		return NULL;
+		return nullptr;
 	const size_t own = schema_add(&part->columns, column);
 	if (own == part->nplaces)
 		APPEND(part->places, part->nplaces) = add_name(self, part, column);
@@ -131,14 +131,14 @@ may_gain(const struct source *source, const char *name)
 static bool
 advance(struct paste *self, struct part *part, struct error *error)
 {
-	while (part->piece == NULL && !part->ended) {
+	while (part->piece == nullptr && !part->ended) {
 		struct piece *piece = take_piece(self);
 		struct block *block = piece->block;
 		enum flow flow = part->given.source->next(part->given.source, block, error);
 
-		if (flow == FLOW_ON && block->fill != NULL)
+		if (flow == FLOW_ON && block->fill != nullptr)
 			flow = block->fill(block, error);
-		if (flow == FLOW_ON && part->given.name != NULL && block->ncolumns > 1)
+		if (flow == FLOW_ON && part->given.name != nullptr && block->ncolumns > 1)
 			flow = flow_if(
 			    fail(error, "%s: has several columns, among files that have one each",
 				part->given.label));
@@ -165,7 +165,7 @@ load_slice(struct block *block, struct column *column, struct error *error)
 	lock_release(&slice->piece->loading);
 	if (!good)
 		return false;
-	return slice->dictionary == NULL ||
+	return slice->dictionary == nullptr ||
 	    dictfile_decode(slice->dictionary, block, column, false, error);
 }
 
@@ -192,16 +192,16 @@ add_slice(struct block *block, const char *name, const struct part *part, struct
 {
 	struct dictfile *dictionary = part->given.dictionary;
 	struct column *ours =
-	    block_add_column(block, name, dictionary != NULL ? theirs->id_of : theirs->type);
+	    block_add_column(block, name, dictionary != nullptr ? theirs->id_of : theirs->type);
 
 	ours->id_of = theirs->id_of;
-	if (dictionary == NULL)
+	if (dictionary == nullptr)
 		ours->summary = theirs->summary;
 	ours->hidden = theirs->hidden;
 	ours->stored_bytes = part->used == 0 ? theirs->stored_bytes : 0;
 	/* Decoded as our own, it is spared the rows that a filter drops. */
-	if (rows == NULL && dictionary == NULL && theirs->decode != NULL &&
-	    theirs->selection == NULL) {
+	if (rows == nullptr && dictionary == nullptr && theirs->decode != nullptr &&
+	    theirs->selection == nullptr) {
 		ours->decode = theirs->decode;
 		ours->decode_counts = theirs->decode_counts;
 		ours->encoded = theirs->encoded;
@@ -219,12 +219,12 @@ add_slices(struct paste *self, struct part *part, struct block *block, struct er
 {
 	struct block *from = part->piece->block;
 	const uint32_t *rows =
-	    block->rows < from->rows ? block_row_range(block, part->used, block->rows) : NULL;
+	    block->rows < from->rows ? block_row_range(block, part->used, block->rows) : nullptr;
 
 	if (part + 1 < self->parts + self->count && part->given.source->is_text &&
-	    from->ncolumns > 1 && part->given.name == NULL &&
+	    from->ncolumns > 1 && part->given.name == nullptr &&
 	    block_find(from,
-		text_position_name(&block->arena, part->given.source->schema.nvisible)) != NULL)
+		text_position_name(&block->arena, part->given.source->schema.nvisible)) != nullptr)
 		return fail(error,
 		    "%s: a line has more fields than the first, so they cannot line up with the "
 		    "next input",
@@ -234,10 +234,10 @@ add_slices(struct paste *self, struct part *part, struct block *block, struct er
 		const char *name = pasted_name(self, part,
 		    (struct schema_column){ theirs->name, theirs->type, theirs->hidden });
 
-		if (name != NULL)
+		if (name != nullptr)
 			add_slice(block, name, part, theirs, rows);
 	}
-	if (from->nasides > 0 && self->keeper == NULL)
+	if (from->nasides > 0 && self->keeper == nullptr)
 		self->keeper = part;
 	if (self->keeper == part)
 		add_asides(block, from, part->used);
@@ -247,7 +247,7 @@ add_slices(struct paste *self, struct part *part, struct block *block, struct er
 	part->used += block->rows;
 	if (part->used == from->rows) {
 		release_piece(part->piece);
-		part->piece = NULL;
+		part->piece = nullptr;
 	}
 	return true;
 }
@@ -256,28 +256,28 @@ static enum flow
 next(struct source *source, struct block *block, struct error *error)
 {
 	struct paste *self = (struct paste *)source;
-	const struct part *ended = NULL, *shortest = NULL;
+	const struct part *ended = nullptr, *shortest = nullptr;
 	uint32_t rows = 0;
 
 	for (struct part *part = self->parts; part < self->parts + self->count; part++) {
 		if (!advance(self, part, error))
 			return FLOW_FAILED;
-		if (part->piece == NULL) {
+		if (part->piece == nullptr) {
 			ended = part;
-		} else if (shortest == NULL || part->piece->block->rows - part->used < rows) {
+		} else if (shortest == nullptr || part->piece->block->rows - part->used < rows) {
 			shortest = part;
 			rows = part->piece->block->rows - part->used;
 		}
 	}
-	if (shortest == NULL)
+	if (shortest == nullptr)
 		return FLOW_END;
-	if (ended != NULL && rows > 0)
+	if (ended != nullptr && rows > 0)
 		return flow_if(fail(error, "%s has %" PRIu64 " rows, but %s has more",
 		    ended->given.label, self->rows, shortest->given.label));
 	source_lend(source, block);
 	block->rows = rows;
 	for (struct part *part = self->parts; part < self->parts + self->count; part++)
-		if (part->piece != NULL && (rows > 0 || part->piece->block->rows == 0) &&
+		if (part->piece != nullptr && (rows > 0 || part->piece->block->rows == 0) &&
 		    !add_slices(self, part, block, error))
 			return FLOW_FAILED;
 	self->rows += rows;
@@ -292,12 +292,12 @@ free_source(struct source *source)
 	for (struct part *part = self->parts; part < self->parts + self->count; part++) {
 		release_piece(part->piece);
 		source_free(part->given.source);
-		if (part->given.dictionary != NULL)
+		if (part->given.dictionary != nullptr)
 			dictfile_close(part->given.dictionary);
 		schema_free(&part->columns);
 		free(part->places);
 	}
-	while (self->spares != NULL) {
+	while (self->spares != nullptr) {
 		struct piece *piece = take_piece(self);
 
 		block_free(piece->block);

@@ -24,11 +24,11 @@ struct sequence {
 static bool
 open_operand(const struct sequence *self, struct operand *operand, struct error *error)
 {
-	if (operand->source != NULL)
+	if (operand->source != nullptr)
 		return true;
 	/* Of a directory, only the files that hold its rows matter. */
 	const uint64_t stamp = path_is_file(operand->path) ? path_stamp(operand->path) : 0;
-	if ((operand->source = input_open(operand->path, self->request, error)) == NULL)
+	if ((operand->source = input_open(operand->path, self->request, error)) == nullptr)
 		return false;
 	operand->source->stamp += stamp;
 	return true;
@@ -38,7 +38,7 @@ static void
 close_operand(struct operand *operand)
 {
 	source_free(operand->source);
-	operand->source = NULL;
+	operand->source = nullptr;
 }
 
 static bool
@@ -54,7 +54,7 @@ survey_operand(
 	schema_add_schema(&all->schema, &one->schema);
 	all->is_text &= one->is_text;
 	all->is_live |= one->is_live;
-	all->advice = all->advice != NULL ? all->advice : one->advice;
+	all->advice = all->advice != nullptr ? all->advice : one->advice;
 	operand->is_text = one->is_text;
 	operand->is_settled = !source_may_gain(one, "");
 	/* There may be more operands than files can be open; a pipe cannot be opened twice. */
@@ -102,7 +102,7 @@ next(struct source *source, struct block *block, struct error *error)
 
 	for (; self->current < self->count; self->current++) {
 		struct operand *operand = &self->operands[self->current];
-		const bool is_unseen = operand->must_wait && operand->source == NULL;
+		const bool is_unseen = operand->must_wait && operand->source == nullptr;
 
 		if (!open_operand(self, operand, error) ||
 		    (is_unseen &&

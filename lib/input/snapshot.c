@@ -24,7 +24,7 @@ may_match(const struct snapshot *self, struct time_range range, bool has_missing
 	const int64_t nanoseconds = powers_of_ten[INSTANT_MOST_DIGITS];
 	struct column *time = block_find(self->outline, "time");
 
-	if (time != NULL)
+	if (time != nullptr)
 		time->summary = (struct summary){ FORM_TIME, has_missing,
 			.least = { range.least, 0 },
 			{ (int128)(range.greatest + 1) * nanoseconds - 1, INSTANT_MOST_DIGITS } };
@@ -38,7 +38,7 @@ is_wanted(const struct snapshot *self, const struct store_file *file)
 
 	if (file->rows == 0 && !self->request->hidden)
 		return false;
-	if (self->request->may_match == NULL || file->range.least == RANGE_UNKNOWN.least ||
+	if (self->request->may_match == nullptr || file->range.least == RANGE_UNKNOWN.least ||
 	    !directory_uses_summaries())
 		return true;
 	if (range_is_dated(file->range))
@@ -55,7 +55,7 @@ snapshot_next_file(struct snapshot *self)
 	while (self->next_file < files->count)
 		if (is_wanted(self, &files->list[self->next_file++]))
 			return &files->list[self->next_file - 1];
-	return NULL;
+	return nullptr;
 }
 
 struct reader *
@@ -64,11 +64,11 @@ store_file_open(const char *store, const struct store_file *file, struct error *
 	char *path = path_join(store, file->path);
 	struct reader *reader = reader_open(path, error);
 
-	if (reader != NULL && reader->size != file->size) {
+	if (reader != nullptr && reader->size != file->size) {
 		error_format(error, 1, "%s: has %" PRIu64 " bytes, and the manifest says %" PRIu64,
 		    path, reader->size, file->size);
 		reader_close(reader);
-		reader = NULL;
+		reader = nullptr;
 	}
 	free(path);
 	return reader;
@@ -90,15 +90,15 @@ fill_from_bundle(struct block *block, struct error *error)
 	struct stream *stream = &bundle->stream;
 
 	for (; bundle->current < bundle->count; bundle->current++) {
-		if (stream->reader == NULL) {
+		if (stream->reader == nullptr) {
 			stream->reader =
 			    store_file_open(snapshot->path, bundle->files[bundle->current], error);
-			if (stream->reader == NULL)
+			if (stream->reader == nullptr)
 				return FLOW_FAILED;
 			stats.files++;
 		}
 		enum flow flow = stream_next(stream, block, snapshot->request->hidden, error);
-		if (flow == FLOW_ON && block->fill != NULL)
+		if (flow == FLOW_ON && block->fill != nullptr)
 			flow = block->fill(block, error);
 		block->fill = fill_from_bundle;
 		block->unfilled = bundle;
@@ -121,8 +121,8 @@ claim_bundle(struct snapshot *self, struct block *block)
 	size_t end = start;
 
 	for (const struct store_file *file; bundle.count < BUNDLE_FILES &&
-	     (file = snapshot_next_file(self)) != NULL && file->size <= SMALL_FILE_BYTES;
-	     end = self->next_file)
+	    (file = snapshot_next_file(self)) != nullptr && file->size <= SMALL_FILE_BYTES;
+	    end = self->next_file)
 		bundle.files[bundle.count++] = file;
 	self->next_file = bundle.count > 1 ? end : start;
 	if (bundle.count <= 1)
@@ -140,21 +140,21 @@ next(struct source *source, struct block *block, struct error *error)
 	struct snapshot *self = (struct snapshot *)source;
 
 	for (;;) {
-		const enum flow flow = self->open_file != NULL
+		const enum flow flow = self->open_file != nullptr
 		    ? self->open_file->next(self->open_file, block, error)
 		    : FLOW_END;
 
 		if (flow != FLOW_END)
 			return flow;
 		source_free(self->open_file);
-		self->open_file = NULL;
+		self->open_file = nullptr;
 		if (!self->request->unsplit && claim_bundle(self, block))
 			return FLOW_ON;
 		const struct store_file *file = snapshot_next_file(self);
-		if (file == NULL)
+		if (file == nullptr)
 			return FLOW_END;
 		struct reader *reader = store_file_open(self->path, file, error);
-		if (reader == NULL)
+		if (reader == nullptr)
 			return FLOW_FAILED;
 		self->open_file = input_stream(reader, false, self->request);
 	}
@@ -184,10 +184,10 @@ hold_state(const char *path, struct error *error)
 
 	lock_take(&lock);
 	struct held_state *state = all;
-	while (state != NULL && strcmp(state->path, path) != 0)
+	while (state != nullptr && strcmp(state->path, path) != 0)
 		state = state->next;
 	struct manifest manifest = { 0 };
-	if (state == NULL && manifest_read_and_hold(&manifest, path, error)) {
+	if (state == nullptr && manifest_read_and_hold(&manifest, path, error)) {
 		state = NEW(struct held_state);
 		*state = (struct held_state){ all, memory_string(bytes_of(path)), manifest };
 		all = state;
@@ -203,8 +203,8 @@ snapshot_open(const char *path, const struct request *request, struct error *err
 {
 	const struct held_state *state = hold_state(path, error);
 
-	if (state == NULL)
-		return NULL;
+	if (state == nullptr)
+		return nullptr;
 	struct snapshot *self = NEW(struct snapshot);
 	*self =
 	    (struct snapshot){ .source = { .next = next, .free = free_source, .is_packed = true },
@@ -222,5 +222,5 @@ input_store(const char *path, const struct request *request, struct error *error
 {
 	struct snapshot *snapshot = snapshot_open(path, request, error);
 
-	return snapshot != NULL ? &snapshot->source : NULL;
+	return snapshot != nullptr ? &snapshot->source : nullptr;
 }

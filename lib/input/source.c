@@ -21,20 +21,20 @@ source_add_step(struct source *source, struct step step)
 bool
 source_survey(struct source *source, enum survey depth, struct error *error)
 {
-	return source->survey == NULL || source->survey(source, depth, error);
+	return source->survey == nullptr || source->survey(source, depth, error);
 }
 
 bool
 source_may_gain(const struct source *source, const char *name)
 {
-	return source->may_gain != NULL && source->may_gain(source, name);
+	return source->may_gain != nullptr && source->may_gain(source, name);
 }
 
 bool
 source_has_all(const struct source *source, const struct request *request)
 {
 	for (uint32_t id = 0; id < request->names.count; id++)
-		if (schema_find(&source->schema, request->names.values[id].data) == NULL)
+		if (schema_find(&source->schema, request->names.values[id].data) == nullptr)
 			return false;
 	return true;
 }
@@ -55,10 +55,10 @@ source_lend(struct source *source, struct block *block)
 void
 source_free(struct source *source)
 {
-	if (source == NULL || source->holders-- > 0)
+	if (source == nullptr || source->holders-- > 0)
 		return;
 	for (size_t i = 0; i < source->nsteps; i++)
-		if (source->steps[i].free != NULL)
+		if (source->steps[i].free != nullptr)
 			source->steps[i].free(source->steps[i].context);
 	free(source->steps);
 	schema_free(&source->schema);

@@ -61,7 +61,7 @@ struct source {
 };
 
 void source_add_step(struct source *, struct step);
-MUST_USE bool source_survey(struct source *, enum survey, struct error *);
+[[nodiscard]] bool source_survey(struct source *, enum survey, struct error *);
 bool source_may_gain(const struct source *, const char *name);
 /* True if the schema has every name of the request. */
 bool source_has_all(const struct source *, const struct request *);

@@ -37,7 +37,7 @@ survey(struct source *source, enum survey depth, struct error *error)
 {
 	struct stream_source *self = (struct stream_source *)source;
 	struct block *block = block_new();
-	struct stored_block *stored = NULL;
+	struct stored_block *stored = nullptr;
 	enum flow flow = FLOW_ON;
 
 	while (flow == FLOW_ON && should_look_further(self, depth)) {
@@ -45,9 +45,9 @@ survey(struct source *source, enum survey depth, struct error *error)
 		if (flow == FLOW_ON) {
 			schema_add_block(&source->schema, block);
 			source->is_live |= block->live;
-			source->is_packed |= stored->columns != NULL &&
+			source->is_packed |= stored->columns != nullptr &&
 			    (block->ncolumns != 1 ||
-				block_find_hidden(block, PARTIAL_COLUMN) != NULL);
+				block_find_hidden(block, PARTIAL_COLUMN) != nullptr);
 			self->surveyed_one = true;
 		}
 		self->surveyed_all = flow == FLOW_END;

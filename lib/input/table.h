@@ -12,6 +12,7 @@ void table_tidy_lines(struct buffer *);
  * stands for any run of them, and those at the ends of a line for nothing. On failure, gives the
  * line, counted from 0.
  */
-MUST_USE bool table_to_tabs(struct buffer *, struct bytes lines, char separator, size_t *bad_line);
+[[nodiscard]] bool table_to_tabs(
+    struct buffer *, struct bytes lines, char separator, size_t *bad_line);
 
 #endif

@@ -17,8 +17,8 @@ struct text_source {
 static const char *
 advise(struct bytes line)
 {
-	if (memmem(line.data, line.size, " HTTP/", 6) != NULL ||
-	    memmem(line.data, line.size, "] \"", 3) != NULL || bytes_starts(line, BYTES("{")) ||
+	if (memmem(line.data, line.size, " HTTP/", 6) != nullptr ||
+	    memmem(line.data, line.size, "] \"", 3) != nullptr || bytes_starts(line, BYTES("{")) ||
 	    bytes_starts(line, BYTES("#")))
 		return RAW_LOG_ADVICE;
 	return "this is text: if another col program wrote it, give that one -z; if its first line "
@@ -135,7 +135,7 @@ next(struct source *source, struct block *block, struct error *error)
 	if (block->input.size == 0)
 		return FLOW_END;
 	source_lend(source, block);
-	text_block_prepare(block, request, request->header_in ? &source->schema : NULL,
+	text_block_prepare(block, request, request->header_in ? &source->schema : nullptr,
 	    self->lines.reader, lines_before);
 	return FLOW_ON;
 }

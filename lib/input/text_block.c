@@ -67,11 +67,11 @@ load_field(struct block *block, struct column *column, struct error *error)
 	const struct chunk *chunk = wanted->chunk;
 	const uint32_t *firsts = chunk->firsts, *lines = column->selection, *picks = lines;
 
-	if (firsts != NULL) {
+	if (firsts != nullptr) {
 		uint32_t *indexes = ARENA_ARRAY(&block->arena, uint32_t, block->rows);
 
 		for (size_t row = 0, rows = block->rows; row < rows; row++) {
-			const size_t line = lines != NULL ? lines[row] : row;
+			const size_t line = lines != nullptr ? lines[row] : row;
 			const uint32_t index = firsts[line] + wanted->position;
 
 			indexes[row] = index < firsts[line + 1] ? index : FIELD_ABSENT;
@@ -80,7 +80,7 @@ load_field(struct block *block, struct column *column, struct error *error)
 	}
 	column->values =
 	    fields_to_values(&block->arena, &chunk->fields, picks, block->rows, TYPE_FOREIGN);
-	column->selection = NULL;
+	column->selection = nullptr;
 	return true;
 }
 
@@ -91,7 +91,8 @@ load_whole_lines(struct block *block, struct column *column, struct error *error
 	const struct fields lines =
 	    fields_split(&block->arena, chunk->text, '\n', scan->count(chunk->text, '\n', '\n'));
 
-	column->values = fields_to_values(&block->arena, &lines, NULL, chunk->nlines, TYPE_FOREIGN);
+	column->values =
+	    fields_to_values(&block->arena, &lines, nullptr, chunk->nlines, TYPE_FOREIGN);
 	return true;
 }
 
@@ -204,7 +205,7 @@ add_fields(struct block *block, struct chunk *chunk, struct error *error)
 	if (!split_fields(chunk->request, chunk->text, &block->arena, &chunk->fields, &bad_line))
 		return refuse_line(
 		    chunk->reader, chunk->lines_before + bad_line + 1, UNCLOSED, error);
-	chunk->firsts = NULL;
+	chunk->firsts = nullptr;
 	if ((chunk->fields.count > chunk->nlines || width > 1) &&
 	    !find_lines(block, chunk, &width, error))
 		return false;
@@ -232,7 +233,7 @@ static bool
 holds_inflated_stream(struct bytes text)
 {
 	return bytes_has(text, '\r') &&
-	    memmem(text.data, text.size, RECORD_MAGIC.data, RECORD_MAGIC.size) != NULL;
+	    memmem(text.data, text.size, RECORD_MAGIC.data, RECORD_MAGIC.size) != nullptr;
 }
 
 static enum flow
@@ -276,7 +277,7 @@ text_block_prepare(struct block *block, const struct request *request, const str
 	struct chunk *chunk = NEW(struct chunk);
 
 	*chunk = (struct chunk){ .request = request,
-		.header = header != NULL ? header : &no_header,
+		.header = header != nullptr ? header : &no_header,
 		.reader = reader,
 		.lines_before = lines_before };
 	block_hold(block, free, chunk);

@@ -10,8 +10,8 @@
 void text_block_prepare(struct block *, const struct request *, const struct schema *header,
     const struct reader *, uint64_t lines_before);
 /* For the tidy line that was read last. */
-MUST_USE bool text_split_line(const struct request *, const struct line_reader *, struct bytes line,
-    struct arena *, struct fields *, struct error *);
+[[nodiscard]] bool text_split_line(const struct request *, const struct line_reader *,
+    struct bytes line, struct arena *, struct fields *, struct error *);
 /* $1 for position 0. */
 const char *text_position_name(struct arena *, size_t position);
 

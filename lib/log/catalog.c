@@ -37,7 +37,7 @@ new_format(struct catalog *catalog)
 const struct format *
 catalog_builtin(struct catalog *catalog, size_t id)
 {
-	if (catalog->builtins[id] == NULL) {
+	if (catalog->builtins[id] == nullptr) {
 		catalog->builtins[id] = new_format(catalog);
 		format_compile_builtin(catalog->builtins[id], &catalog->arena, id);
 	}
@@ -47,7 +47,7 @@ catalog_builtin(struct catalog *catalog, size_t id)
 const struct format *
 catalog_usual(const struct catalog *catalog)
 {
-	return catalog->forced != NULL && catalog->forced->npatterns > 0
+	return catalog->forced != nullptr && catalog->forced->npatterns > 0
 	    ? catalog->forced
 	    : catalog->builtins[BUILTIN_COMBINED];
 }
@@ -65,7 +65,7 @@ force_named(struct catalog *catalog, const char *name)
 	for (enum vendor vendor = VENDOR_W3C; vendor <= VENDOR_IIS; vendor++)
 		if (strcasecmp(name, w3c_name(vendor)) == 0)
 			catalog->forced_vendor = vendor;
-	return catalog->forced != NULL || catalog->forced_vendor != VENDOR_NONE;
+	return catalog->forced != nullptr || catalog->forced_vendor != VENDOR_NONE;
 }
 
 static bool
@@ -73,7 +73,7 @@ force(struct catalog *catalog, const char *text, struct error *error)
 {
 	struct format *format = new_format(catalog);
 
-	if (force_named(catalog, text) && catalog->forced != NULL)
+	if (force_named(catalog, text) && catalog->forced != nullptr)
 		return true;
 	catalog->forced = format;
 	format->name = catalog->forced_vendor != VENDOR_NONE ? text : "the format";
@@ -85,9 +85,9 @@ force(struct catalog *catalog, const char *text, struct error *error)
 		format->dialect.texts = &notation_verbatim;
 		format->regex = catalog->regex = line_regex_compile(
 		    &catalog->arena, &format->dialect, text + strlen(REGEX_PREFIX), error);
-		return format->regex != NULL;
+		return format->regex != nullptr;
 	}
-	return strpbrk(text, "$%") != NULL
+	return strpbrk(text, "$%") != nullptr
 	    ? format_compile_pasted(format, &catalog->arena, text, error)
 	    : fail_misuse(error, "unknown format '%s'; logsplit --formats lists them", text);
 }
@@ -102,17 +102,17 @@ catalog_new(struct format_options options, struct error *error)
 	catalog->fields.copies = catalog->keys.copies = &catalog->arena;
 	vocabulary_init(&catalog->vocabulary, &catalog->arena);
 	catalog_builtin(catalog, BUILTIN_COMBINED);
-	if (options.time_format != NULL)
+	if (options.time_format != nullptr)
 		catalog->time.pattern =
 		    time_pattern_compile(&catalog->arena, bytes_of(options.time_format), error);
-	if (catalog->time.pattern != NULL)
+	if (catalog->time.pattern != nullptr)
 		time_pattern_halve(&catalog->arena, catalog->time.pattern, &catalog->time.date,
 		    &catalog->time.clock);
-	if ((options.time_format == NULL || catalog->time.pattern != NULL) &&
-	    (options.format == NULL || force(catalog, options.format, error)))
+	if ((options.time_format == nullptr || catalog->time.pattern != nullptr) &&
+	    (options.format == nullptr || force(catalog, options.format, error)))
 		return catalog;
 	catalog_free(catalog);
-	return NULL;
+	return nullptr;
 }
 
 void
@@ -182,7 +182,8 @@ catalog_w3c(struct catalog *catalog, struct w3c_header header)
 	format_compile_w3c(format, &catalog->arena, catalog->fields.values[header.fields], header);
 	format->header = spell_header(catalog, header);
 	/* Whoever writes the lines back does not know --time-format, and cannot follow the days. */
-	format->header_needs_date = format->day != NULL && catalog->options.time_format == NULL;
+	format->header_needs_date =
+	    format->day != nullptr && catalog->options.time_format == nullptr;
 	return format;
 }
 

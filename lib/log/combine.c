@@ -34,7 +34,7 @@ list_pairs(struct block *block, const struct values *first, const struct values 
     struct intset *pairs)
 {
 	uint32_t *codes = ARENA_ARRAY(&block->arena, uint32_t, block->rows), count = 0;
-	uint64_t *keys = memory_resize(NULL, block->rows, sizeof(*keys)), last = UINT64_MAX;
+	uint64_t *keys = memory_resize(nullptr, block->rows, sizeof(*keys)), last = UINT64_MAX;
 
 	for (uint32_t row = 0; row < block->rows; row++) {
 		const uint64_t key = pair_of(first, second, row);
@@ -75,10 +75,11 @@ static struct values
 join_times(struct arena *arena, const struct reading *dates, const struct values *clocks,
     const struct intset *pairs)
 {
-	struct decimal *times = memory_resize(NULL, pairs->count, sizeof(*times)), date;
+	struct decimal *times = memory_resize(nullptr, pairs->count, sizeof(*times)), date;
 	const struct time_reading *reading = dates->raw->field.time;
 	/* A clock with an offset has been read as UTC already. */
-	const bool has_offset = reading->clock != NULL && strcasestr(reading->clock, "%z") != NULL;
+	const bool has_offset =
+	    reading->clock != nullptr && strcasestr(reading->clock, "%z") != nullptr;
 
 	for (uint32_t i = 0; i < pairs->count; i++)
 		times[i] =
@@ -136,7 +137,7 @@ static void
 add_terms(
     uint32_t rows, const struct values *values, int sign, struct decimal *sums, uint8_t *nterms)
 {
-	struct decimal *terms = memory_resize(NULL, values->count, sizeof(*terms));
+	struct decimal *terms = memory_resize(nullptr, values->count, sizeof(*terms));
 
 	for (uint32_t code = 0; code < values->count; code++) {
 		if (!value_as_printed(values, code, &terms[code]))
@@ -159,21 +160,21 @@ bool
 combine_duration(struct block *block, const struct reading *readings, size_t count, bool of_stages,
     struct values *durations)
 {
-	struct decimal *sums = NULL;
-	uint8_t *nterms = NULL;
+	struct decimal *sums = nullptr;
+	uint8_t *nterms = nullptr;
 
 	for (const struct reading *reading = readings; reading < readings + count; reading++) {
 		const enum part part = reading->raw->field.part;
 
 		if (of_stages ? part != PART_STAGE : part != PART_START && part != PART_END)
 			continue;
-		if (sums == NULL) {
+		if (sums == nullptr) {
 			sums = memory_zeroed(block->rows, sizeof(*sums));
 			nterms = ARENA_ZEROS(&block->arena, uint8_t, block->rows);
 		}
 		add_terms(block->rows, &reading->values, part == PART_START ? -1 : 1, sums, nterms);
 	}
-	if (sums == NULL)
+	if (sums == nullptr)
 		return false;
 	for (uint32_t row = 0; row < block->rows; row++) {
 		/* The difference of two whole seconds says next to nothing. */

@@ -62,8 +62,8 @@ protocol_start(const char *url, const char *end)
 	if (end - url >= 9 && memcmp(end - 9, " HTTP/", 6) == 0 && end[-2] == '.')
 		return end - 8;
 	const char *space = memrchr(url, ' ', (size_t)(end - url));
-	if (space == NULL)
-		return NULL;
+	if (space == nullptr)
+		return nullptr;
 	const char *slash = space + 1;
 	while (slash < end && is_capital(*slash))
 		slash++;
@@ -71,7 +71,7 @@ protocol_start(const char *url, const char *end)
 	return is_http ||
 		(slash - space > 1 && end - slash > 1 && *slash == '/' && is_digit(slash[1]))
 	    ? space + 1
-	    : NULL;
+	    : nullptr;
 }
 
 static inline void
@@ -84,14 +84,14 @@ cut_request(struct cutter *cutter, const struct field *fields, const char *start
 		space++;
 	bool in_capitals = true;
 	for (; space < end &&
-	     (is_letter(*space) || (space > start && (*space == '-' || *space == '_')));
-	     space++)
+	    (is_letter(*space) || (space > start && (*space == '-' || *space == '_')));
+	    space++)
 		in_capitals &= is_capital(*space) || !is_letter(*space);
 	const bool has_words = space > start && end - space > 1 && *space == ' ';
-	const char *protocol = has_words ? protocol_start(space + 1, end) : NULL;
+	const char *protocol = has_words ? protocol_start(space + 1, end) : nullptr;
 
 	/* Without a protocol to vouch for it, a method must be in capitals. */
-	if (protocol == NULL && !(has_words && in_capitals)) {
+	if (protocol == nullptr && !(has_words && in_capitals)) {
 		/* A load balancer's way to say that the connection was not HTTP. */
 		const bool is_none =
 		    may_be_absolute && bytes_is(bytes_between(start, end), "- - - ");
@@ -100,14 +100,14 @@ cut_request(struct cutter *cutter, const struct field *fields, const char *start
 		cutter_add(cutter, &fields[OF_URL], start, is_none ? start : end);
 		return;
 	}
-	const char *url_end = protocol != NULL ? protocol - 1 : end;
-	cutter_note(cutter, protocol == NULL ? 1 : 2);
+	const char *url_end = protocol != nullptr ? protocol - 1 : end;
+	cutter_note(cutter, protocol == nullptr ? 1 : 2);
 	cutter_add(cutter, &fields[OF_METHOD], start, space);
 	if (may_be_absolute)
 		cut_url(cutter, fields, space + 1, url_end);
 	else
 		cutter_add(cutter, &fields[OF_URL], space + 1, url_end);
-	if (protocol != NULL)
+	if (protocol != nullptr)
 		cutter_add(cutter, &fields[OF_PROTOCOL], protocol, end);
 }
 

@@ -21,22 +21,22 @@ ends_an_address(const char *end, const char *first)
 static const char *
 spaced_user_end(const struct attempt *try)
 {
-	const char *start = try->at, *end = start, *first = NULL;
+	const char *start = try->at, *end = start, *first = nullptr;
 
-	while ((end = memmem(end, (size_t)(try->end - end), " [", 2)) != NULL &&
+	while ((end = memmem(end, (size_t)(try->end - end), " [", 2)) != nullptr &&
 	    !is_at_time(end, try->end)) {
-		first = first != NULL ? first : end;
+		first = first != nullptr ? first : end;
 		end++;
 	}
 	/* With no time in sight, the reason for the rejection should be the time. */
-	end = end != NULL ? end : first;
-	if (end == NULL || !bytes_has(bytes_between(start, end), ' '))
-		return end != NULL ? end : start;
+	end = end != nullptr ? end : first;
+	if (end == nullptr || !bytes_has(bytes_between(start, end), ' '))
+		return end != nullptr ? end : start;
 	const struct bytes user = bytes_between(start, end);
 	if (start[-2] != '-' || start[-3] != ' ' || bytes_has(user, '"'))
 		return start;
 	const bool is_torn = bytes_ends(user, BYTES(" - -"));
-	const bool has_dash = memmem(start - 1, user.size + 2, " - ", 3) != NULL;
+	const bool has_dash = memmem(start - 1, user.size + 2, " - ", 3) != nullptr;
 	return !has_dash || (!is_torn && ends_an_address(start - 3, try->matcher->marked)) ? end
 											   : start;
 }
@@ -44,11 +44,11 @@ spaced_user_end(const struct attempt *try)
 static const char *
 until_end(struct bytes rest, struct bytes until)
 {
-	const char *end = until.size == 0 ? NULL
+	const char *end = until.size == 0 ? nullptr
 	    : until.size == 1             ? memchr(rest.data, *until.data, rest.size)
 					  : memmem(rest.data, rest.size, until.data, until.size);
 
-	return end != NULL ? end : bytes_end(rest);
+	return end != nullptr ? end : bytes_end(rest);
 }
 
 static const char *
@@ -70,7 +70,7 @@ fits_after_quote(const struct item *next, struct bytes rest)
 
 	if (next->extent == EXTENT_LOOSE)
 		return bytes_is(word, "-") || bytes_starts(word, BYTES("\""));
-	if (next->accepts != NULL)
+	if (next->accepts != nullptr)
 		return word.size > 0 && next->accepts(next->fields, word);
 	return !bytes_has(rest, '"');
 }
@@ -80,7 +80,7 @@ loose_closing_quote(const struct item *item, const char *from, const char *end)
 {
 	const bool is_escaped = item->fields->notation != &notation_verbatim;
 
-	for (; (from = memchr(from, '"', (size_t)(end - from))) != NULL; from++) {
+	for (; (from = memchr(from, '"', (size_t)(end - from))) != nullptr; from++) {
 		if (from + 1 == end)
 			return from;
 		if (from[1] == item->separator &&
@@ -102,7 +102,7 @@ is_address(struct bytes text)
 
 		dots += byte == '.';
 		colons += byte == ':';
-		if (!is_digit(byte) && strchr(".: abcdefABCDEFXx[]", byte) == NULL)
+		if (!is_digit(byte) && strchr(".: abcdefABCDEFXx[]", byte) == nullptr)
 			return false;
 	}
 	return dots >= 3 || colons >= 2;

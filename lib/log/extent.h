@@ -62,7 +62,7 @@ cell_end(const struct attempt *try, char separator)
 	if (separator != ',' && (end == try->end || *end == separator))
 		return end;
 	end = memchr(try->at, separator, (size_t)(try->end - try->at));
-	return end != NULL ? end : try->end;
+	return end != nullptr ? end : try->end;
 }
 
 static inline bool

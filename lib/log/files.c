@@ -55,7 +55,7 @@ log_paths_add_listed(struct listing *paths, const char *list, struct error *erro
 {
 	struct line_reader lines = { .reader = reader_open(list, error) };
 	struct buffer text = { 0 };
-	bool good = lines.reader != NULL;
+	bool good = lines.reader != nullptr;
 
 	while (good && !lines.ended)
 		good = lines_read(&lines, &text, text.size + MIB, UINT32_MAX, error);
@@ -88,7 +88,7 @@ open_next(void *context, struct log_input *input, struct error *error)
 	input->is_only = self->paths.count == 1;
 	input->reader = reader_open(path, error);
 	stats.files++;
-	if (input->reader != NULL && reader_unpack(&input->reader, false, &content, error) &&
+	if (input->reader != nullptr && reader_unpack(&input->reader, false, &content, error) &&
 	    (content == CONTENT_TEXT ||
 		fail(error,
 		    "%s: is a column stream already; colcat prints it, and logjoin gives the log",
@@ -101,9 +101,9 @@ open_next(void *context, struct log_input *input, struct error *error)
 static bool
 judge_part(struct files *self, const struct log_part *part, struct error *error)
 {
-	if (part->failure != NULL)
+	if (part->failure != nullptr)
 		return fail(error, "%s", part->failure);
-	if (self->first_rejected == NULL && part->counts.rejected > 0) {
+	if (self->first_rejected == nullptr && part->counts.rejected > 0) {
 		self->first_rejected = memory_string(bytes_of(part->counts.first_rejected));
 		if (self->options.strict && !log_judge(&self->options, &part->counts, error))
 			return false;

@@ -38,7 +38,7 @@ draft_add_name(struct draft *draft, struct name name, struct error *error)
 {
 	struct item *item = &draft->items[draft->count];
 
-	if (item->before.data == NULL)
+	if (item->before.data == nullptr)
 		item->before = BYTES("");
 	if (draft->count > 0 &&
 	    joins_last(&draft->names[draft->count - 1], item->before, name.text)) {
@@ -60,9 +60,9 @@ static char
 closer_of(struct bytes before)
 {
 	static const char openers[] = "\"[{", closers[] = "\"]}";
-	const char *opener = before.size > 0 ? strchr(openers, bytes_end(before)[-1]) : NULL;
+	const char *opener = before.size > 0 ? strchr(openers, bytes_end(before)[-1]) : nullptr;
 
-	return (char)(opener != NULL ? closers[opener - openers] : 0);
+	return (char)(opener != nullptr ? closers[opener - openers] : 0);
 }
 
 static bool
@@ -87,7 +87,7 @@ open_extent(const struct draft *draft, size_t place)
 		return EXTENT_LIST;
 	if (name->fields->notation == &notation_time && draft->is_pasted)
 		return EXTENT_TIME;
-	if (name->fields->notation->accepts != NULL || !draft->is_pasted)
+	if (name->fields->notation->accepts != nullptr || !draft->is_pasted)
 		return EXTENT_WORD;
 	if (bytes_is(after, " "))
 		return name->cut == CUT_REQUEST ? EXTENT_REQUEST : EXTENT_WORD;
@@ -131,7 +131,7 @@ guard_words(struct draft *draft, const struct name *name, struct item *item)
 			draft->may_have_slipped = draft->has_likely_slipped = false;
 	item->is_one_word = item->closer == 0 &&
 	    (is_spaceless(name) || (draft->has_likely_slipped && name->cut != CUT_REQUEST));
-	if (item->extent != EXTENT_WORD || item->accepts != NULL || is_spaceless(name))
+	if (item->extent != EXTENT_WORD || item->accepts != nullptr || is_spaceless(name))
 		return;
 	draft->may_have_slipped = true;
 	draft->has_likely_slipped |= name->kind == KIND_AGENT;
@@ -166,7 +166,7 @@ compile_item(const struct format *format, struct draft *draft, size_t place, str
 	if (draft->is_pasted)
 		guard_words(draft, name, item);
 	item->may_be_empty |= item->closer != 0 ||
-	    (draft->is_pasted && item->accepts == NULL && item->extent != EXTENT_SYSLOG &&
+	    (draft->is_pasted && item->accepts == nullptr && item->extent != EXTENT_SYSLOG &&
 		name->kind != KIND_ADDRESS);
 	return true;
 }
@@ -213,7 +213,7 @@ format_may_give(const struct format *format, const char *column)
 {
 	for (size_t i = 0; i < format->npatterns; i++)
 		for (const struct item *item = format->patterns[i]; item->extent != EXTENT_END;
-		     item++)
+		    item++)
 			for (size_t j = 0; j < cut_field_count(item->cut); j++)
 				if (strcmp(column, item->fields[j].column) == 0 ||
 				    (item->fields[j].part == PART_STAGE &&

@@ -77,10 +77,11 @@ struct draft {
 
 /* The second borrows the name, and gives false if there are too many. */
 void draft_add_text(struct draft *, struct arena *, struct bytes text);
-MUST_USE bool draft_add_name(struct draft *, struct name, struct error *);
+[[nodiscard]] bool draft_add_name(struct draft *, struct name, struct error *);
 
 /* Changes the draft. False, with a misuse error, if it cannot be told where a field ends. */
-MUST_USE bool format_add_pattern(struct format *, struct arena *, struct draft *, struct error *);
+[[nodiscard]] bool format_add_pattern(
+    struct format *, struct arena *, struct draft *, struct error *);
 void format_allow_extras(struct format *, struct arena *);
 /* Whether some line of the format could give this column. */
 bool format_may_give(const struct format *, const char *column);

@@ -253,7 +253,7 @@ make_room_for_all(struct gather *gather)
 		struct raw_column *column = gather->columns[i];
 
 		column->codes = memcpy(array_by_row(gather, sizeof(uint32_t)), column->codes, size);
-		if (column->listed != NULL)
+		if (column->listed != nullptr)
 			column->listed = memcpy(array_by_row(gather, sizeof(struct bytes)),
 			    column->listed, column->count * sizeof(struct bytes));
 	}
@@ -270,13 +270,13 @@ look_up_batch(struct gather *gather, uint32_t count)
 		struct raw_column *column = gather->columns[i];
 		uint32_t *codes = column->codes + rows - count;
 
-		if (column->listed != NULL) {
+		if (column->listed != nullptr) {
 			list_batch(&gather->block->arena, column, count, codes);
 		} else {
 			lexicon_intern(&column->distinct, column->batch, count, codes);
 			column->count = column->distinct.count;
 		}
-		if (rows == TRIAL_ROWS && column->listed == NULL &&
+		if (rows == TRIAL_ROWS && column->listed == nullptr &&
 		    column->count >
 			(column->field.type == TYPE_TIME ? rows / 16 : rows - rows / 64))
 			stop_hashing(gather, column);
@@ -363,11 +363,11 @@ gather_finish(struct gather *gather)
 	for (size_t i = 0; i < gather->ncolumns; i++) {
 		struct raw_column *column = gather->columns[i];
 
-		column->is_distinct = column->listed == NULL;
+		column->is_distinct = column->listed == nullptr;
 		column->texts =
 		    column->is_distinct ? lexicon_texts(&column->distinct) : column->listed;
 		if (!column->is_distinct && column->count == gather->block->rows)
-			column->codes = NULL;
+			column->codes = nullptr;
 	}
 	interpret_fields(gather);
 	for (size_t i = 0; i < gather->ncolumns; i++) {

@@ -11,7 +11,7 @@
 #include "log/lexicon.h"
 #include "log/shape.h"
 
-enum { GATHER_BATCH = 128 };
+constexpr int GATHER_BATCH = 128;
 
 /* The texts of one field, and each row's. A row that lacks the field has the empty text. */
 struct raw_column {
@@ -75,7 +75,7 @@ void gather_begin(struct gather *, struct block *, uint32_t most_rows);
  * and adds nothing, if the block would have too many cells, texts or columns; for an empty block,
  * the columns are to blame.
  */
-MUST_USE bool gather_row(
+[[nodiscard]] bool gather_row(
     struct gather *, struct bytes line, const struct span *, size_t nspans, struct signature);
 /*
  * Lets the caller put the texts of rows that have the latest row's layout straight into the

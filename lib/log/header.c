@@ -14,7 +14,7 @@ static void
 write_header(struct buffer *out, const struct format *format, int64_t midnight)
 {
 	out->size = 0;
-	if (format == NULL || format->header.size == 0)
+	if (format == nullptr || format->header.size == 0)
 		return;
 	buffer_add(out, format->header);
 	if (format->header_needs_date) {
@@ -29,11 +29,11 @@ void
 header_note_rows(
     struct header_runs *self, const struct format *format, int64_t midnight, uint32_t end)
 {
-	struct header_run *last = self->count > 0 ? &self->runs[self->count - 1] : NULL;
+	struct header_run *last = self->count > 0 ? &self->runs[self->count - 1] : nullptr;
 
-	if (end == (last != NULL ? last->end : 0))
+	if (end == (last != nullptr ? last->end : 0))
 		return;
-	if (last != NULL && last->format == format && last->midnight == midnight)
+	if (last != nullptr && last->format == format && last->midnight == midnight)
 		last->end = end;
 	else
 		APPEND(self->runs, self->count) = (struct header_run){ format, midnight, end };
@@ -91,10 +91,11 @@ header_pass(struct header_tracker *self, struct bytes header, struct bytes lines
 	/* Once may be too few: it would inherit from directives that stand just before it. */
 	enum { MOST_TIMES = 2 };
 	const char *newline = memchr(lines.data, '\n', lines.size);
-	const struct bytes line = newline != NULL ? bytes_between(lines.data, newline + 1) : lines;
+	const struct bytes line =
+	    newline != nullptr ? bytes_between(lines.data, newline + 1) : lines;
 	struct error impossible;
 
-	if (self->known.catalog == NULL) {
+	if (self->known.catalog == nullptr) {
 		self->known.catalog = catalog_new((struct format_options){ 0 }, &impossible);
 		self->known.matcher = &self->matcher;
 	}
@@ -108,7 +109,8 @@ header_pass(struct header_tracker *self, struct bytes header, struct bytes lines
 		self->known = before;
 		follow_lines(self, header);
 	}
-	return header.size > 0 && self->known.format != NULL && self->known.format->day != NULL
+	return header.size > 0 && self->known.format != nullptr &&
+		self->known.format->day != nullptr
 	    ? line.size
 	    : lines.size;
 }
@@ -116,7 +118,7 @@ header_pass(struct header_tracker *self, struct bytes header, struct bytes lines
 void
 header_tracker_free(struct header_tracker *self)
 {
-	if (self->known.catalog != NULL)
+	if (self->known.catalog != nullptr)
 		catalog_free(self->known.catalog);
 	matcher_free(&self->matcher);
 	buffer_free(&self->in_force);

@@ -31,7 +31,7 @@ read_column(struct arena *arena, struct raw_column *raw)
 	bool *is_plain = ARENA_ARRAY(arena, bool, count);
 	struct values values = { .count = count };
 
-	if (field->notation->read_number != NULL) {
+	if (field->notation->read_number != nullptr) {
 		struct decimal *numbers = ARENA_ARRAY(arena, struct decimal, count);
 
 		for (uint32_t code = 0; code < count; code++)

@@ -17,7 +17,7 @@ void interpret_fields(struct gather *);
 /* Gives a stem and a query, or a date and a clock, one code and one value for each pair. */
 void combine_halves(struct block *, struct reading *first, struct reading *second);
 /* The durations that stages, or starts and ends, give. False if there are no such fields. */
-MUST_USE bool combine_duration(
+[[nodiscard]] bool combine_duration(
     struct block *, const struct reading *, size_t count, bool of_stages, struct values *);
 /* No row has a value in both. */
 struct values combine_either(struct block *, const struct values *, const struct values *);

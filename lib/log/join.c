@@ -38,8 +38,7 @@ struct odd_slot {
 	struct bytes cell;
 };
 
-struct template
-{
+struct template {
 	size_t count;
 	struct strand *strands;
 	struct odd_slot *odd_slots; /* as the strands; null if there are none */
@@ -70,20 +69,21 @@ spell_column(struct joiner *joiner, const struct shape_piece *piece, struct erro
 	const uint32_t id = dict_intern(&joiner->names, bytes_of(piece->column));
 
 	if (id == nnames)
-		APPEND(joiner->spelled, nnames) = NULL;
-	for (const struct spelled *known = joiner->spelled[id]; known != NULL; known = known->next)
+		APPEND(joiner->spelled, nnames) = nullptr;
+	for (const struct spelled *known = joiner->spelled[id]; known != nullptr;
+	    known = known->next)
 		if (is_same_spelling(known->spelling, piece->spelling) ||
 		    ++nspellings == MOST_SPELLINGS)
 			return known;
 	struct column *column = block_find(block, piece->column);
-	if (column == NULL || column->type == TYPE_ID) {
+	if (column == nullptr || column->type == TYPE_ID) {
 		error_format(error, 1, "%s the column '%s', which the lines need",
-		    column == NULL ? "the input lacks" : "coldict --decode must first restore",
+		    column == nullptr ? "the input lacks" : "coldict --decode must first restore",
 		    piece->column);
-		return NULL;
+		return nullptr;
 	}
 	if (!block_load(block, column, error))
-		return NULL;
+		return nullptr;
 	struct bytes *cells = ARENA_ARRAY(&block->arena, struct bytes, column->values.count);
 	for (uint32_t code = 0; code < column->values.count; code++)
 		cells[code] = spelling_write(&block->arena, piece->spelling, &column->values, code);
@@ -116,19 +116,19 @@ compile(struct joiner *joiner, struct bytes shape, struct template *template, st
 		if (!shape_take_piece(&shape, arena, &piece, error))
 			return false;
 		struct strand *strand = &template->strands[template->count++];
-		if (piece.spelling.style == NULL && !bytes_ends(piece.text, BYTES("\n")))
+		if (piece.spelling.style == nullptr && !bytes_ends(piece.text, BYTES("\n")))
 			piece.text = with_newline(arena, piece.text);
 		strand->before = piece.text;
-		if (piece.spelling.style == NULL)
+		if (piece.spelling.style == nullptr)
 			return true;
 		const struct spelled *spelled = spell_column(joiner, &piece, error);
-		if (spelled == NULL)
+		if (spelled == nullptr)
 			return false;
 		*strand =
 		    (struct strand){ piece.text, spelled->cells, spelled->column->values.codes };
 		if (is_same_spelling(spelled->spelling, piece.spelling))
 			continue;
-		if (template->odd_slots == NULL)
+		if (template->odd_slots == nullptr)
 			template->odd_slots = ARENA_ZEROS(arena, struct odd_slot, most);
 		struct odd_slot *slot = &template->odd_slots[template->count - 1];
 		*slot = (struct odd_slot){ .column = spelled->column, .spelling = piece.spelling };
@@ -140,8 +140,8 @@ static void
 join_odd_row(struct block *block, const struct template *template, uint32_t row)
 {
 	for (struct odd_slot *slot = template->odd_slots;
-	     slot < template->odd_slots + template->count; slot++)
-		if (slot->column != NULL)
+	    slot < template->odd_slots + template->count; slot++)
+		if (slot->column != nullptr)
 			slot->cell = spelling_write(&block->arena, slot->spelling,
 			    &slot->column->values, values_code(&slot->column->values, row));
 	weave_rows(&block->output, template->strands, template->count, row, row + 1);
@@ -155,7 +155,7 @@ weave_shapes(const struct joiner *joiner, uint32_t first, uint32_t end)
 		const struct template *template = &joiner->templates[shape];
 		uint32_t next = first + 1;
 
-		if (template->odd_slots != NULL) {
+		if (template->odd_slots != nullptr) {
 			join_odd_row(joiner->block, template, first++);
 			continue;
 		}
@@ -171,7 +171,7 @@ end_stretch(struct joiner *joiner, struct bytes header)
 {
 	struct stretch *stretch = ARENA_ARRAY(&joiner->block->arena, struct stretch, 1);
 
-	*stretch = (struct stretch){ NULL, joiner->block->output.size, header };
+	*stretch = (struct stretch){ nullptr, joiner->block->output.size, header };
 	*joiner->last_stretch = stretch;
 	joiner->last_stretch = &stretch->next;
 	return stretch;
@@ -182,16 +182,16 @@ static struct stretch *
 join_rows(struct joiner *joiner, uint32_t first, uint32_t end)
 {
 	const struct values *headers = joiner->headers;
-	struct stretch *last = NULL;
+	struct stretch *last = nullptr;
 
 	for (uint32_t next = first; first < end; first = next) {
-		const uint32_t code = headers != NULL ? values_code(headers, first) : 0;
+		const uint32_t code = headers != nullptr ? values_code(headers, first) : 0;
 
-		while (next < end && (headers == NULL || values_code(headers, next) == code))
+		while (next < end && (headers == nullptr || values_code(headers, next) == code))
 			next++;
 		weave_shapes(joiner, first, next);
-		last =
-		    end_stretch(joiner, headers != NULL ? joiner->header_texts[code] : BYTES(""));
+		last = end_stretch(
+		    joiner, headers != nullptr ? joiner->header_texts[code] : BYTES(""));
 	}
 	return last;
 }
@@ -202,7 +202,7 @@ load_headers(struct joiner *joiner, struct error *error)
 	struct block *block = joiner->block;
 	struct column *column = block_find_hidden(block, HEADER_COLUMN);
 
-	if (column == NULL)
+	if (column == nullptr)
 		return true;
 	if (!block_load(block, column, error))
 		return false;
@@ -257,14 +257,14 @@ prepare(void *sink, struct block *block, struct error *error)
 	const struct log_sink *self = sink;
 	struct column *shapes = block_find_hidden(block, SHAPE_COLUMN);
 
-	if (shapes == NULL && block->rows > 0)
+	if (shapes == nullptr && block->rows > 0)
 		return flow_if(fail(error,
 		    "%s: lacks the hidden column with the lines' shapes, which logsplit writes and "
 		    "-c drops",
-		    block->origin.file != NULL ? block->origin.file : "the input"));
+		    block->origin.file != nullptr ? block->origin.file : "the input"));
 	return flow_if(self->only_rejected ||
-	    join_block(block, shapes != NULL ? shapes : column_new(block, SHAPE_COLUMN, TYPE_TEXT),
-		error));
+	    join_block(block,
+		shapes != nullptr ? shapes : column_new(block, SHAPE_COLUMN, TYPE_TEXT), error));
 }
 
 static void
@@ -309,8 +309,8 @@ write_with_headers(struct log_sink *self, const struct block *block)
 	const struct bytes output = buffer_bytes(&block->output);
 	const char *written = output.data, *at = output.data;
 
-	for (const struct stretch *stretch = block->admitted; stretch != NULL;
-	     stretch = stretch->next) {
+	for (const struct stretch *stretch = block->admitted; stretch != nullptr;
+	    stretch = stretch->next) {
 		while (at < output.data + stretch->end) {
 			int times;
 			const size_t size = header_pass(&self->tracker, stretch->header,
@@ -346,7 +346,7 @@ commit(struct sink *sink, struct error *error)
 	struct log_sink *self = (struct log_sink *)sink;
 
 	outfile_commit(self->file);
-	self->file = NULL;
+	self->file = nullptr;
 	return true;
 }
 
@@ -363,7 +363,7 @@ log_sink(struct outfile *file, bool only_rejected)
 {
 	struct log_sink *self = NEW(struct log_sink);
 
-	self->sink = (struct sink){ NULL, prepare, write_block, commit, free_sink };
+	self->sink = (struct sink){ nullptr, prepare, write_block, commit, free_sink };
 	self->file = file;
 	self->only_rejected = only_rejected;
 	return &self->sink;

@@ -36,7 +36,7 @@ json_bare_end(const char *at, const char *end)
 		    : memcmp(at, " : ", 3) == 0                                   ? 3
 										  : 0;
 		if (gap == 0 || at == start || !(is_digit(at[gap]) || at[gap] == '-'))
-			return bytes_is(bytes_between(start, at), "null") ? NULL : at;
+			return bytes_is(bytes_between(start, at), "null") ? nullptr : at;
 		at += gap;
 	}
 }
@@ -56,16 +56,16 @@ json_array_end(const struct matcher *matcher, const char *at, const char *end, u
 	const uint32_t outside = level;
 
 	if (at == end || *at != '[' || is_lone_string(matcher, at, end))
-		return NULL;
+		return nullptr;
 	for (; at < end && level <= JSON_MOST_LEVELS; at++) {
 		if (*at == '"' && (at = matcher_closing_quote(matcher, at + 1, end)) == end)
 			break;
 		level += *at == '[' || *at == '{';
 		level -= *at == ']' || *at == '}';
 		if (level == outside)
-			return *at == ']' ? at + 1 : NULL;
+			return *at == ']' ? at + 1 : nullptr;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static void
@@ -91,7 +91,7 @@ take_string(struct scanner *scanner, struct bytes *text)
 	*text = bytes_between(
 	    scanner->at, matcher_closing_quote(scanner->matcher, scanner->at, scanner->end));
 	scanner->at = bytes_end(*text);
-	return take(scanner, '"') ? NULL : "a closing quote";
+	return take(scanner, '"') ? nullptr : "a closing quote";
 }
 
 static const char *
@@ -112,20 +112,20 @@ take_value(struct scanner *scanner, struct json_member *member)
 	}
 	if (take(scanner, '{')) {
 		member->type = JSON_OBJECT;
-		return NULL;
+		return nullptr;
 	}
 	if (start < scanner->end && *start == '[') {
 		member->type = JSON_ARRAY;
 		end = json_array_end(scanner->matcher, start, scanner->end, member->level);
-		if (end == NULL)
+		if (end == nullptr)
 			return "an array that ends, within 64 levels";
 	} else {
 		end = json_bare_end(start, scanner->end);
-		member->type = end != NULL ? JSON_BARE : JSON_NULL;
+		member->type = end != nullptr ? JSON_BARE : JSON_NULL;
 	}
-	member->value.size = end != NULL ? (size_t)(end - start) : 0;
-	scanner->at = end != NULL ? end : start + strlen("null");
-	return NULL;
+	member->value.size = end != nullptr ? (size_t)(end - start) : 0;
+	scanner->at = end != nullptr ? end : start + strlen("null");
+	return nullptr;
 }
 
 /* After the opening brace. */
@@ -135,7 +135,7 @@ take_members(struct scanner *scanner, int32_t parent, uint32_t level)
 	if (level > JSON_MOST_LEVELS)
 		return "no more than 64 levels of nesting";
 	if (take(scanner, '}'))
-		return NULL;
+		return nullptr;
 	do {
 		const int32_t place =
 		    (int32_t)(scanner->members->size / sizeof(struct json_member));
@@ -144,11 +144,11 @@ take_members(struct scanner *scanner, int32_t parent, uint32_t level)
 
 		if (!take(scanner, '"'))
 			return "a key in quotes";
-		if ((expected = take_string(scanner, &member.key)) != NULL)
+		if ((expected = take_string(scanner, &member.key)) != nullptr)
 			return expected;
 		if (!take(scanner, ':'))
 			return "a colon";
-		if ((expected = take_value(scanner, &member)) != NULL)
+		if ((expected = take_value(scanner, &member)) != nullptr)
 			return expected;
 		scanner->nvalues += member.type != JSON_OBJECT;
 		/* One column is for the file. */
@@ -158,10 +158,10 @@ take_members(struct scanner *scanner, int32_t parent, uint32_t level)
 		buffer_add(
 		    scanner->members, (struct bytes){ (const char *)&member, sizeof(member) });
 		if (member.type == JSON_OBJECT &&
-		    (expected = take_members(scanner, place, level + 1)) != NULL)
+		    (expected = take_members(scanner, place, level + 1)) != nullptr)
 			return expected;
 	} while (take(scanner, ','));
-	return take(scanner, '}') ? NULL : "a comma or a closing brace";
+	return take(scanner, '}') ? nullptr : "a comma or a closing brace";
 }
 
 bool
@@ -172,10 +172,10 @@ json_scan(struct matcher *matcher, const char *line, struct bytes object, struct
 	members->size = 0;
 	matcher->expected =
 	    take(&scanner, '{') ? take_members(&scanner, -1, 1) : "an opening brace";
-	if (matcher->expected == NULL)
+	if (matcher->expected == nullptr)
 		skip_space(&scanner);
-	if (matcher->expected == NULL && scanner.at < scanner.end)
+	if (matcher->expected == nullptr && scanner.at < scanner.end)
 		matcher->expected = "the end of the line";
 	matcher->failed_at = (size_t)(scanner.at - line);
-	return matcher->expected == NULL;
+	return matcher->expected == nullptr;
 }

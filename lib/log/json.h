@@ -23,7 +23,7 @@ struct json_member {
 };
 
 /* Sets the matcher's failure if the text is no object. Replaces the buffer with its members. */
-MUST_USE bool json_scan(
+[[nodiscard]] bool json_scan(
     struct matcher *, const char *line, struct bytes object, struct buffer *members);
 /* The end of a bare value or an array; null if what is there has another type, or is broken. */
 const char *json_bare_end(const char *at, const char *end);

@@ -139,9 +139,9 @@ find_naming(struct matcher *matcher, const struct json_key *keys, size_t count, 
 	}
 	const uint32_t id = dict_intern(&json->key_sets, bytes_between(start, to));
 	if (id == known)
-		APPEND(json->namings, known) = NULL;
+		APPEND(json->namings, known) = nullptr;
 	struct json_naming *naming = json->namings[id];
-	for (size_t tried = 0; naming != NULL && tried < MOST_ALTERNATIVES; tried++) {
+	for (size_t tried = 0; naming != nullptr && tried < MOST_ALTERNATIVES; tried++) {
 		size_t i = 0;
 
 		while (i < count &&
@@ -161,9 +161,9 @@ copy_if_wanted(struct matcher *matcher, const struct dialect *dialect, const str
 {
 	const struct dict *wanted = matcher->format->wanted;
 
-	if (name->own == NULL || wanted == NULL ||
+	if (name->own == nullptr || wanted == nullptr ||
 	    dict_find(wanted, bytes_of(name->own)) == DICT_ABSENT)
-		return NULL;
+		return nullptr;
 	struct field *copy = ARENA_ARRAY(&matcher->json->arena, struct field, 1);
 	*copy = naming_plain_field(dialect, name->own);
 	copy->is_copy = true;
@@ -196,6 +196,6 @@ json_layout_new(struct matcher *matcher, bool has_header, struct bytes object)
 		at = bytes_end(value);
 	}
 	layout->tail = arena_copy(arena, bytes_between(at, bytes_end(object)));
-	layout->syslog = has_header ? naming->names[layout->count].fields : NULL;
+	layout->syslog = has_header ? naming->names[layout->count].fields : nullptr;
 	return layout;
 }

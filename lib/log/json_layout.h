@@ -41,7 +41,7 @@ struct json_layout *json_layout_new(struct matcher *, bool has_header, struct by
 static inline bool
 fares_alike(struct matcher *matcher, const struct trial *trial, struct bytes value)
 {
-	for (; trial != NULL; trial = trial->next)
+	for (; trial != nullptr; trial = trial->next)
 		if (trial->suited !=
 		    (value.size > 1 ? matcher_accepts(matcher, &trial->field, value)
 				    : naming_suits(&trial->field, value)))

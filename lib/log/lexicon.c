@@ -15,7 +15,7 @@ struct lexicon_entry {
 	uint64_t tail;
 };
 
-#define IS_LONG (UINT64_C(1) << 63)
+static constexpr uint64_t IS_LONG = UINT64_C(1) << 63;
 
 /* A slot holds the place of an entry and, above it, some of the hash. Place 0 equals no text. */
 enum { PLACE_MASK = (1 << 19) - 1, FIRST_SLOTS = 256, SPARSE_SLOTS = 1 << 16 };
@@ -124,7 +124,7 @@ intern(struct lexicon *lexicon, struct lexicon_entry entry, uint32_t hash)
 }
 
 /* For a table that stays in the cache. Gives how many were short, and in their first slots. */
-__attribute__((noinline)) static size_t
+[[gnu::noinline]] static size_t
 find_short(const struct lexicon *lexicon, const struct bytes *texts, size_t count,
     uint32_t *restrict codes)
 {
@@ -154,7 +154,7 @@ intern_by_ends(
 	enum { END_BITS = 10, MOST_FAILURES = 16, REST = 64 };
 	size_t i = 0;
 
-	if (lexicon->by_end == NULL)
+	if (lexicon->by_end == nullptr)
 		lexicon->by_end = memory_zeroed(1 << END_BITS, sizeof(*lexicon->by_end));
 	for (size_t failures = 0; i < count && failures < MOST_FAILURES; i++) {
 		const struct bytes text = texts[i];
@@ -248,7 +248,7 @@ hash_group(const struct lexicon *lexicon, struct group *restrict group)
 		group->hashes[i] = hash_short(group->entries[i]);
 		__builtin_prefetch(&slots[group->hashes[i] & mask]);
 	}
-	for (size_t class = 1; class < CLASSES; class ++) {
+	for (size_t class = 1; class < CLASSES; class++) {
 		FOR_EACH_BIT(i, group->classes[class])
 		{
 			group->entries[i] = long_entry(group->texts[i]);
@@ -285,7 +285,7 @@ find_group(const struct lexicon *lexicon, const struct group *group, uint32_t *r
 	}
 	FOR_EACH_BIT(i, lexicon->count > CACHED_TEXTS ? found & ~group->classes[0] : 0)
 	prefetch_text((struct bytes){ entries[codes[i] + 1].copy, group->texts[i].size });
-	for (size_t class = 1; class < CLASSES; class ++)
+	for (size_t class = 1; class < CLASSES; class++)
 		FOR_EACH_BIT(i, group->classes[class] & found)
 	if (memcmp(entries[codes[i] + 1].copy, group->texts[i].data, group->texts[i].size) != 0)
 		found &= ~(UINT64_C(1) << i);
@@ -310,7 +310,7 @@ lexicon_intern(struct lexicon *lexicon, const struct bytes *texts, size_t count,
 {
 	size_t done = lexicon->count == 1 ? find_only(lexicon, texts, count, codes) : 0;
 
-	if (lexicon->slots == NULL)
+	if (lexicon->slots == nullptr)
 		grow(lexicon);
 	while (done < count && lexicon->count <= CACHED_TEXTS &&
 	    (done += find_short(lexicon, texts + done, count - done, codes + done)) < count &&

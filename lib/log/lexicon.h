@@ -22,7 +22,7 @@ struct lexicon {
 /* At most some thousands. LEXICON_SLACK readable bytes must follow each text. */
 void lexicon_intern(struct lexicon *, const struct bytes *texts, size_t count, uint32_t *codes);
 /* False if it is not there. Any text will do. */
-MUST_USE bool lexicon_find(const struct lexicon *, struct bytes, uint32_t *code);
+[[nodiscard]] bool lexicon_find(const struct lexicon *, struct bytes, uint32_t *code);
 /* By code, in the arena. */
 struct bytes *lexicon_texts(const struct lexicon *);
 void lexicon_free(struct lexicon *);

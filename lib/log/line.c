@@ -25,7 +25,7 @@ line_syslog_end(struct bytes line)
 {
 	const char *end = memmem(line.data, MIN(line.size, 512), ": ", 2);
 
-	if (end == NULL || !bytes_has(bytes_between(line.data, end), ' ') ||
+	if (end == nullptr || !bytes_has(bytes_between(line.data, end), ' ') ||
 	    bytes_has(bytes_between(line.data, end), '"'))
 		return line.data;
 	return end;

@@ -66,7 +66,8 @@ struct log_part {
 /* In order. For a step or a sink after a log source, while no row has been dropped. */
 const struct log_part *log_parts(const struct block *, size_t *count);
 /* False if the options do not allow so many rejected lines, as where no format fits. */
-MUST_USE bool log_judge(const struct log_options *, const struct line_counts *, struct error *);
+[[nodiscard]] bool log_judge(
+    const struct log_options *, const struct line_counts *, struct error *);
 
 /*
  * Appends the path or, for a directory, the files in and below it in the order of their names.
@@ -74,6 +75,6 @@ MUST_USE bool log_judge(const struct log_options *, const struct line_counts *, 
  */
 void log_paths_add(struct listing *, const char *path);
 /* The same for each line of a file. */
-MUST_USE bool log_paths_add_listed(struct listing *, const char *list, struct error *);
+[[nodiscard]] bool log_paths_add_listed(struct listing *, const char *list, struct error *);
 
 #endif

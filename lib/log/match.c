@@ -24,7 +24,7 @@ matcher_mark_lines(struct matcher *matcher, const struct format *format, struct 
 
 	matcher->format = format;
 	matcher->marked = starts[0] = text.data;
-	matcher->last_times[0].field = matcher->last_times[1].field = NULL;
+	matcher->last_times[0].field = matcher->last_times[1].field = nullptr;
 	matcher_reserve(matcher, MOST_PATTERN_ITEMS * MOST_CUT_FIELDS + MOST_EXTRA_FIELDS);
 	for (size_t at = 0; at < text.size; at += SCAN_PAGE) {
 		const size_t room = (at + SCAN_PAGE) / 8;
@@ -38,7 +38,7 @@ matcher_mark_lines(struct matcher *matcher, const struct format *format, struct 
 		FOR_EACH_BIT(word, scan->mark_log(page, &marks))
 		{
 			for (uint64_t bits = load_u64(newlines + 8 * word); bits != 0;
-			     bits &= bits - 1) {
+			    bits &= bits - 1) {
 				starts[++count] = page.data + 64 * word + __builtin_ctzll(bits) + 1;
 				if (count == most_lines)
 					return count;
@@ -75,8 +75,8 @@ expected_of(const struct item *item)
 		return "the text with which the format ends";
 	if (item->cut == CUT_REQUEST || item->cut == CUT_ABSOLUTE_REQUEST)
 		return "a request in quotes";
-	return item->fields->notation->expected != NULL ? item->fields->notation->expected
-							: "a field";
+	return item->fields->notation->expected != nullptr ? item->fields->notation->expected
+							   : "a field";
 }
 
 /* The matching functions give null, or what was expected where they stopped. */
@@ -101,7 +101,7 @@ match_item(struct attempt *try, const struct item *item, const char *line)
 	}
 	const struct bytes text = bytes_between(try->at, end);
 	if ((text.size == 0 && !item->may_be_empty && closer == 0) ||
-	    (item->accepts != NULL && !matcher_accepts(try->matcher, item->fields, text)))
+	    (item->accepts != nullptr && !matcher_accepts(try->matcher, item->fields, text)))
 		return expected_of(item);
 	if (closer != 0 && (end == try->end || *end != closer)) {
 		try->at = end;
@@ -112,7 +112,7 @@ match_item(struct attempt *try, const struct item *item, const char *line)
 	}
 	cutter_take(&try->cutter, item->cut, item->fields, text);
 	try->at = end + (closer != 0);
-	return NULL;
+	return nullptr;
 }
 
 /* A word goes on through quotes, as in key="a b". Null if one is not closed. */
@@ -121,10 +121,10 @@ extra_word_end(const struct attempt *try)
 {
 	const char *at = try->at, *end = word_end(try, at), *quote;
 
-	while ((quote = memchr(at, '"', (size_t)(end - at))) != NULL) {
+	while ((quote = memchr(at, '"', (size_t)(end - at))) != nullptr) {
 		at = closing_quote(try, quote + 1);
 		if (at++ == try->end)
-			return NULL;
+			return nullptr;
 		end = at > end ? word_end(try, at) : end;
 	}
 	return list_end(try, end);
@@ -137,13 +137,13 @@ match_extra(struct attempt *try, const struct field *field, bool is_last)
 	const bool quoted = *start == '"';
 	const char *end = quoted ? closing_quote(try, start + 1)
 	    : *start == '['      ? memchr(start, ']', (size_t)(try->end - start))
-				 : NULL;
-	bool enclosed = end != NULL && end < try->end && word_end(try, end) == end + 1;
+				 : nullptr;
+	bool enclosed = end != nullptr && end < try->end && word_end(try, end) == end + 1;
 
 	if (enclosed && !quoted && try->end - end > 2 && end[2] == '"' &&
-	    notation_common_time.accepts(NULL, bytes_between(start + 1, end)))
+	    notation_common_time.accepts(nullptr, bytes_between(start + 1, end)))
 		return "the end of the line, but a second request follows";
-	if (!enclosed && (end = extra_word_end(try)) == NULL)
+	if (!enclosed && (end = extra_word_end(try)) == nullptr)
 		return "a closing quote";
 	if (is_last && end + enclosed < try->end) {
 		end = try->end;
@@ -152,7 +152,7 @@ match_extra(struct attempt *try, const struct field *field, bool is_last)
 	cutter_note(&try->cutter, !enclosed ? 1 : quoted ? 2 : 3);
 	cutter_add(&try->cutter, field, start + enclosed, end);
 	try->at = end + enclosed;
-	return NULL;
+	return nullptr;
 }
 
 static const char *
@@ -173,23 +173,23 @@ match_extras(struct attempt *try)
 			cutter_note(&try->cutter, 0);
 			break;
 		}
-		if (first == NULL)
+		if (first == nullptr)
 			return try->matcher->format->dialect.vendor != VENDOR_NONE
 			    ? "the end of the line, as #Fields names no more"
 			    : "the end of the line; a field with spaces needs quotes around it";
 		const char *expected =
 		    match_extra(try, first + count, count + 1 == MOST_EXTRA_FIELDS);
-		if (expected != NULL)
+		if (expected != nullptr)
 			return expected;
 	}
-	return NULL;
+	return nullptr;
 }
 
 const char *
 match_pattern(struct attempt *try, const struct item *items)
 {
 	const struct item *item = items;
-	const char *expected = NULL, *line = try->at;
+	const char *expected = nullptr, *line = try->at;
 
 	for (;; item++) {
 		const bool is_there = comes_next(try, item->before);
@@ -206,7 +206,7 @@ match_pattern(struct attempt *try, const struct item *items)
 		if (item->extent == EXTENT_END)
 			break;
 		const char *start = try->at;
-		if ((expected = match_item(try, item, line)) == NULL)
+		if ((expected = match_item(try, item, line)) == nullptr)
 			continue;
 		if (item->extent != EXTENT_ADDRESSES)
 			return expected;
@@ -239,7 +239,7 @@ matcher_match(struct matcher *matcher, struct bytes line)
 		struct attempt try = { matcher, line.data, bytes_end(line), { matcher->spans, 1 } };
 		const char *expected = match_pattern(&try, format->patterns[i]);
 
-		if (expected == NULL) {
+		if (expected == nullptr) {
 			matcher->nspans = (size_t)(try.cutter.span - matcher->spans);
 			matcher->pattern = format->patterns[i];
 			matcher->signature = try.cutter.signature;

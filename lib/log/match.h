@@ -41,15 +41,15 @@ void matcher_mark(struct matcher *, const struct format *, struct bytes line);
 uint32_t matcher_mark_lines(struct matcher *, const struct format *, struct bytes text,
     uint32_t most_lines, const char **starts);
 /* The line is without its end, and not empty. */
-MUST_USE bool matcher_match(struct matcher *, struct bytes line);
+[[nodiscard]] bool matcher_match(struct matcher *, struct bytes line);
 void matcher_free(struct matcher *);
 
 /* For log/match*.c. */
-MUST_USE bool match_json(struct matcher *, struct bytes line);
+[[nodiscard]] bool match_json(struct matcher *, struct bytes line);
 /* Only says whether it would match, which is much less work for a new layout. */
-MUST_USE bool match_json_syntax(struct matcher *, struct bytes line);
+[[nodiscard]] bool match_json_syntax(struct matcher *, struct bytes line);
 void match_json_free(struct json_matcher *);
-MUST_USE bool match_regex(struct matcher *, struct bytes line);
+[[nodiscard]] bool match_regex(struct matcher *, struct bytes line);
 void match_regex_free(void *held);
 /* Null, with a misuse error, if the pattern is bad or has no named group. */
 struct line_regex *line_regex_compile(
@@ -64,6 +64,7 @@ matcher_next(
     const struct matcher *matcher, const struct buffer *bits, const char *from, const char *end)
 {
 	const char *base = matcher->marked;
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): marking the text has set it. */
 	const size_t limit = (size_t)(end - base);
 	const size_t found =
 	    scan_next_mark((const uint8_t *)bits->data, (size_t)(from - base), limit);

@@ -5,7 +5,7 @@
 void
 match_json_free(struct json_matcher *json)
 {
-	if (json == NULL)
+	if (json == nullptr)
 		return;
 	arena_free(&json->arena);
 	arena_free(&json->scratch);
@@ -25,21 +25,21 @@ match_layout(struct matcher *matcher, const struct json_layout *layout, struct b
 	const char *at = object.data, *end = bytes_end(object);
 	struct cutter cutter = { matcher->spans, 1 };
 
-	if ((header.size > 0) != (layout->syslog != NULL))
+	if ((header.size > 0) != (layout->syslog != nullptr))
 		return false;
 	if (header.size > 0)
 		cutter_add(&cutter, layout->syslog, header.data, bytes_end(header));
 	for (const struct json_step *step = layout->steps; step < layout->steps + layout->count;
-	     step++) {
+	    step++) {
 		if (step->before.size > (size_t)(end - at) ||
 		    !bytes_equal_inline((struct bytes){ at, step->before.size }, step->before))
 			return false;
 		const char *start = at + step->before.size;
 		at = value_end(matcher, step, start, end);
-		if (at == NULL || !fares_alike(matcher, step->trials, bytes_between(start, at)))
+		if (at == nullptr || !fares_alike(matcher, step->trials, bytes_between(start, at)))
 			return false;
 		cutter_take(&cutter, step->cut, step->fields, bytes_between(start, at));
-		if (step->copy != NULL)
+		if (step->copy != nullptr)
 			cutter_add(&cutter, step->copy, start, at);
 	}
 	matcher->nspans = (size_t)(cutter.span - matcher->spans);
@@ -66,14 +66,14 @@ find_layouts(struct json_matcher *json, bool has_header, struct bytes object)
 	buffer_add(&json->text, bytes_between(at, bytes_end(object)));
 	const uint32_t id = dict_intern(&json->texts, buffer_bytes(&json->text));
 	if (id == known)
-		APPEND(json->layouts, known) = NULL;
+		APPEND(json->layouts, known) = nullptr;
 	return &json->layouts[id];
 }
 
 static struct json_matcher *
 json_of(struct matcher *matcher)
 {
-	if (matcher->json == NULL) {
+	if (matcher->json == nullptr) {
 		matcher->json = NEW(struct json_matcher);
 		matcher->json->texts.copies = matcher->json->key_sets.copies =
 		    &matcher->json->arena;
@@ -110,16 +110,16 @@ match_json(struct matcher *matcher, struct bytes line)
 	struct bytes object = line;
 	const struct bytes header = take_header(&object);
 
-	if (json->last != NULL && match_layout(matcher, json->last, header, object))
+	if (json->last != nullptr && match_layout(matcher, json->last, header, object))
 		return true;
 	if (!json_scan(matcher, line.data, object, &json->members))
 		return false;
 	matcher_reserve(
 	    matcher, json->members.size / sizeof(struct json_member) * (MOST_CUT_FIELDS + 1) + 1);
 	struct json_layout **known = find_layouts(json, header.size > 0, object), *layout = *known;
-	for (size_t tried = 0; layout != NULL && !match_layout(matcher, layout, header, object);)
-		layout = ++tried < MOST_ALTERNATIVES ? layout->next : NULL;
-	if (layout == NULL) {
+	for (size_t tried = 0; layout != nullptr && !match_layout(matcher, layout, header, object);)
+		layout = ++tried < MOST_ALTERNATIVES ? layout->next : nullptr;
+	if (layout == nullptr) {
 		layout = json_layout_new(matcher, header.size > 0, object);
 		layout->next = *known;
 		*known = layout;

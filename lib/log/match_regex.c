@@ -33,7 +33,7 @@ list_groups(struct line_regex *regex, struct arena *arena)
 	regex->groups = ARENA_ARRAY(arena, uint32_t, count);
 	for (uint32_t group = 1; group <= ngroups; group++) {
 		for (PCRE2_SPTR entry = table; entry < table + (size_t)count * entry_size;
-		     entry += entry_size) {
+		    entry += entry_size) {
 			if ((uint32_t)(entry[0] << 8 | entry[1]) != group)
 				continue;
 			regex->names[regex->count].text = bytes_of((const char *)entry + 2);
@@ -66,13 +66,13 @@ line_regex_compile(
 	int problem;
 
 	/* Logs hold bytes of any kind, which UTF mode would refuse. */
-	regex->code = pcre2_compile(
-	    (PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, PCRE2_NEVER_UTF, &problem, &offset, NULL);
-	if (regex->code == NULL) {
+	regex->code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, PCRE2_NEVER_UTF,
+	    &problem, &offset, nullptr);
+	if (regex->code == nullptr) {
 		pcre2_get_error_message(problem, message, sizeof(message));
 		error_format(error, EXIT_MISUSE, "the format's regular expression, at byte %zu: %s",
 		    offset + 1, message);
-		return NULL;
+		return nullptr;
 	}
 	list_groups(regex, arena);
 	if (regex->count == 0 || regex->count > MOST_PATTERN_ITEMS) {
@@ -81,7 +81,7 @@ line_regex_compile(
 		    "(?<ip>\\S+)",
 		    MOST_PATTERN_ITEMS);
 		line_regex_free(regex);
-		return NULL;
+		return nullptr;
 	}
 	pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE);
 	keep_own_names(regex);
@@ -92,7 +92,7 @@ line_regex_compile(
 void
 line_regex_free(struct line_regex *regex)
 {
-	if (regex != NULL)
+	if (regex != nullptr)
 		pcre2_code_free(regex->code);
 }
 
@@ -101,12 +101,12 @@ new_data(const struct line_regex *regex)
 {
 	struct regex_data *data = NEW(struct regex_data);
 
-	*data = (struct regex_data){ pcre2_match_data_create_from_pattern(regex->code, NULL),
-		pcre2_match_context_create(NULL),
-		pcre2_jit_stack_create(32 * KIB, STACK_BYTES, NULL) };
-	if (data->match == NULL || data->context == NULL)
+	*data = (struct regex_data){ pcre2_match_data_create_from_pattern(regex->code, nullptr),
+		pcre2_match_context_create(nullptr),
+		pcre2_jit_stack_create(32 * KIB, STACK_BYTES, nullptr) };
+	if (data->match == nullptr || data->context == nullptr)
 		fatal("out of memory");
-	pcre2_jit_stack_assign(data->context, NULL, data->stack);
+	pcre2_jit_stack_assign(data->context, nullptr, data->stack);
 	return data;
 }
 
@@ -115,7 +115,7 @@ match_regex_free(void *held)
 {
 	struct regex_data *data = held;
 
-	if (data == NULL)
+	if (data == nullptr)
 		return;
 	pcre2_match_data_free(data->match);
 	pcre2_match_context_free(data->context);
@@ -129,7 +129,7 @@ match_regex(struct matcher *matcher, struct bytes line)
 	const struct line_regex *regex = matcher->format->regex;
 	struct cutter cutter = { matcher->spans, 0 };
 
-	if (matcher->regex_data == NULL)
+	if (matcher->regex_data == nullptr)
 		matcher->regex_data = new_data(regex);
 	const struct regex_data *data = matcher->regex_data;
 	const int found = pcre2_match(
@@ -148,7 +148,7 @@ match_regex(struct matcher *matcher, struct bytes line)
 		    ? bytes_between(line.data + ends[0], line.data + ends[1])
 		    : (struct bytes){ line.data, 0 };
 
-		if (text.size > 0 && name->fields->notation->accepts != NULL &&
+		if (text.size > 0 && name->fields->notation->accepts != nullptr &&
 		    !matcher_accepts(matcher, name->fields, text)) {
 			matcher->failed_at = ends[0];
 			matcher->expected = name->fields->notation->expected;

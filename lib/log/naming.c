@@ -40,7 +40,7 @@ number_notation(enum kind kind, enum vendor vendor)
 	case KIND_TIME_TAKEN:
 		return vendor == VENDOR_IIS ? &notation_milliseconds : &notation_seconds;
 	default:
-		return NULL;
+		return nullptr;
 	}
 }
 
@@ -66,11 +66,11 @@ field_of_kind(const struct dialect *dialect, const struct name *name, enum kind 
 
 	if (times[place_of(kind, times)] != 0) {
 		field.notation = kind == KIND_COMMON_TIME ? &notation_common_time : &notation_time;
-		field.time = name->time != NULL ? name->time
-		    : kind == KIND_UTC_TIME     ? &time_in_utc
-						: dialect->time;
+		field.time = name->time != nullptr ? name->time
+		    : kind == KIND_UTC_TIME        ? &time_in_utc
+						   : dialect->time;
 		field.type = TYPE_TIME;
-	} else if (field.notation == NULL) {
+	} else if (field.notation == nullptr) {
 		field.notation = name->is_array ? &notation_verbatim
 		    : kind == KIND_HIT          ? &notation_hit
 		    : kind == KIND_USER && dialect->texts == &notation_backslash ? &notation_user
@@ -130,7 +130,7 @@ take(struct namer *namer, const char *wished)
 	char number[DECIMAL_MOST_BYTES];
 
 	for (uint64_t n = 2; is_taken(namer, column);
-	     n = MAX(n + 1, n > 8 ? namer->taken.count : 0)) {
+	    n = MAX(n + 1, n > 8 ? namer->taken.count : 0)) {
 		*decimal_format_unsigned(number, n) = '\0';
 		column = joined(namer, wished, number);
 	}
@@ -190,7 +190,7 @@ suits(struct namer *namer, struct name *name, enum kind kind)
 {
 	const struct field field = field_of_kind(namer->dialect, name, kind);
 
-	if (!namer->dialect->is_json || field.notation->accepts == NULL)
+	if (!namer->dialect->is_json || field.notation->accepts == nullptr)
 		return true;
 	struct trial *trial = ARENA_ARRAY(namer->arena, struct trial, 1);
 	*trial = (struct trial){ field, naming_suits(&field, name->value), name->trials };
@@ -218,11 +218,11 @@ find_open(const struct namer *namer, enum kind kind)
 	size_t best = SIZE_MAX;
 
 	for (size_t i = 0; i < namer->count; i++)
-		if (namer->names[i].fields == NULL && !namer->names[i].is_array &&
-		    namer->meanings[i] != NULL && namer->meanings[i]->kind == kind &&
+		if (namer->names[i].fields == nullptr && !namer->names[i].is_array &&
+		    namer->meanings[i] != nullptr && namer->meanings[i]->kind == kind &&
 		    (best == SIZE_MAX || namer->meanings[i]->rank < namer->meanings[best]->rank))
 			best = i;
-	return best != SIZE_MAX ? &namer->names[best] : NULL;
+	return best != SIZE_MAX ? &namer->names[best] : nullptr;
 }
 
 static void
@@ -230,7 +230,7 @@ settle_date_and_clock(struct namer *namer, struct name *clock)
 {
 	struct name *date = find_open(namer, KIND_DATE);
 
-	if (date == NULL || clock->is_array || is_taken(namer, "time") ||
+	if (date == nullptr || clock->is_array || is_taken(namer, "time") ||
 	    !suits(namer, date, KIND_DATE) || !suits(namer, clock, KIND_CLOCK))
 		return;
 	settle(namer, date, KIND_DATE, take(namer, "time"));
@@ -242,9 +242,9 @@ settle_common(struct namer *namer, struct name *name, const struct meaning *mean
 {
 	enum kind kind = meaning->kind;
 	struct name *query =
-	    kind == KIND_STEM && !name->is_array ? find_open(namer, KIND_QUERY) : NULL;
+	    kind == KIND_STEM && !name->is_array ? find_open(namer, KIND_QUERY) : nullptr;
 
-	if (kind == KIND_STEM && query == NULL)
+	if (kind == KIND_STEM && query == nullptr)
 		kind = KIND_URL;
 	/* Caddy means seconds, and so does whoever gives a field of their own format this name. */
 	if (kind == KIND_WITH_UNIT && (!namer->dialect->is_json || has_any(namer, CADDY_WITNESS)))
@@ -253,11 +253,11 @@ settle_common(struct namer *namer, struct name *name, const struct meaning *mean
 		kind = KIND_TIME;
 	if (name->kind == KIND_COMMON_TIME || name->kind == KIND_WITH_PORT)
 		kind = name->kind;
-	if (meaning->column == NULL || is_taken(namer, meaning->column) ||
+	if (meaning->column == nullptr || is_taken(namer, meaning->column) ||
 	    !suits(namer, name, kind))
 		return;
 	settle(namer, name, kind, take(namer, meaning->column));
-	if (query == NULL)
+	if (query == nullptr)
 		return;
 	/* Programs differ on whether a query has its question mark; W3C logs never have it. */
 	const bool may_have_mark = query->kind == KIND_MARKED_QUERY ||
@@ -270,7 +270,7 @@ settle_end(struct namer *namer, const struct name *start)
 {
 	struct name *end = find_open(namer, KIND_END);
 
-	if (end == NULL || is_taken(namer, "duration") || !suits(namer, end, KIND_END))
+	if (end == nullptr || is_taken(namer, "duration") || !suits(namer, end, KIND_END))
 		return;
 	take(namer, "duration");
 	start->fields->part = PART_START;
@@ -289,11 +289,11 @@ settle_known(struct namer *namer)
 {
 	uint64_t *keys = ARENA_ARRAY(namer->arena, uint64_t, namer->count);
 	const struct meaning *of_clock = vocabulary_find(namer->dialect->vocabulary, BYTES("time"));
-	const struct name *start = NULL;
+	const struct name *start = nullptr;
 	size_t count = 0;
 
 	for (size_t i = 0; i < namer->count; i++)
-		if (namer->meanings[i] != NULL)
+		if (namer->meanings[i] != nullptr)
 			keys[count++] = (uint64_t)namer->meanings[i]->rank << 32 | i;
 	qsort(keys, count, sizeof(*keys), compare_keys);
 	for (size_t i = 0; i < count; i++) {
@@ -302,12 +302,12 @@ settle_known(struct namer *namer)
 
 		if (meaning == of_clock)
 			settle_date_and_clock(namer, name);
-		if (name->fields == NULL)
+		if (name->fields == nullptr)
 			settle_common(namer, name, meaning);
-		if (name->fields != NULL && meaning->kind == KIND_START)
+		if (name->fields != nullptr && meaning->kind == KIND_START)
 			start = name;
 	}
-	if (start != NULL)
+	if (start != nullptr)
 		settle_end(namer, start);
 }
 
@@ -317,7 +317,7 @@ stand_in(const char *own)
 {
 	return strcmp(own, "time") == 0    ? "time_text"
 	    : strcmp(own, "duration") == 0 ? "duration_raw"
-					   : NULL;
+					   : nullptr;
 }
 
 static void
@@ -326,13 +326,13 @@ settle_own(struct namer *namer, struct name *name, const struct meaning *meaning
 	const char *own = own_name(namer, name), *other = stand_in(own);
 	enum kind kind = name->kind;
 
-	if (other != NULL) {
+	if (other != nullptr) {
 		own = other;
-		meaning = NULL;
+		meaning = nullptr;
 	}
 	if (kind == KIND_UNSAID || kind == KIND_MARKED_QUERY)
 		kind = KIND_ANY;
-	if (meaning != NULL && name->kind == KIND_UNSAID) {
+	if (meaning != nullptr && name->kind == KIND_UNSAID) {
 		/* A request that lost the URL to another name may still give the method. */
 		if (meaning->kind == KIND_REQUEST && !is_taken(namer, "method"))
 			kind = KIND_REQUEST;
@@ -361,9 +361,9 @@ settle_cut(struct namer *namer, struct name *name)
 		const char *column = count > 2   ? of_request[i]
 		    : strcmp(first, "host") == 0 ? "server_port"
 		    : strcmp(first, "ip") == 0   ? "client_port"
-						 : NULL;
+						 : nullptr;
 
-		if (column == NULL)
+		if (column == nullptr)
 			column = joined(namer,
 			    arena_string(namer->arena,
 				(struct bytes){ first,
@@ -397,20 +397,21 @@ naming_assign(struct arena *arena, const struct dialect *dialect, struct name *n
 		if (!is_spelling(&names[i]))
 			settle(&namer, &names[i], names[i].kind,
 			    take(&namer, own_name(&namer, &names[i])));
-		else if (meaning != NULL &&
-		    (meaning->witness == NULL || has_any(&namer, meaning->witness)))
+		else if (meaning != nullptr &&
+		    (meaning->witness == nullptr || has_any(&namer, meaning->witness)))
 			namer.meanings[i] = meaning;
 	}
 	settle_known(&namer);
 	for (size_t i = 0; i < count; i++)
-		if (names[i].fields == NULL)
+		if (names[i].fields == nullptr)
 			settle_own(&namer, &names[i], namer.meanings[i]);
 	for (size_t i = 0; i < count; i++)
 		settle_cut(&namer, &names[i]);
 	for (size_t i = 0; dialect->is_json && i < count; i++) {
-		const char *own = namer.meanings[i] != NULL ? own_name(&namer, &names[i]) : "file";
+		const char *own =
+		    namer.meanings[i] != nullptr ? own_name(&namer, &names[i]) : "file";
 
-		if (!is_taken(&namer, own) && stand_in(own) == NULL)
+		if (!is_taken(&namer, own) && stand_in(own) == nullptr)
 			names[i].own = take(&namer, own);
 	}
 	dict_free(&namer.taken);

@@ -109,7 +109,7 @@ struct bytes notation_date(struct arena *, const struct field *, int64_t midnigh
 /* The instant at which a clock in the zone shows this reading. */
 struct decimal time_in_zone(struct decimal reading, struct zone);
 /* A number or an instant, with the places that it prints with. False if it is neither. */
-MUST_USE bool value_as_printed(const struct values *, uint32_t code, struct decimal *);
+[[nodiscard]] bool value_as_printed(const struct values *, uint32_t code, struct decimal *);
 
 /* For notations of texts. undo writes at most as much as it reads, and gives the end. */
 struct bytes text_read(struct arena *, struct bytes text, char lead,

@@ -34,8 +34,8 @@ undo_percent(char *to, struct bytes text)
 static bool
 is_encoded_twice(struct bytes text)
 {
-	return memmem(text.data, text.size, "%2520", 5) != NULL &&
-	    memmem(text.data, text.size, "%20", 3) == NULL;
+	return memmem(text.data, text.size, "%2520", 5) != nullptr &&
+	    memmem(text.data, text.size, "%20", 3) == nullptr;
 }
 
 static char *
@@ -167,9 +167,9 @@ suit_hash(struct arena *arena, const struct sample *sample)
 	return list_spared(arena, sample->text, '#', haproxy_marks, false);
 }
 
-const struct style style_percent = { "percent", write_percent, suit_percent, NULL };
-const struct style style_hash = { "hash", write_hash, suit_hash, NULL };
-const struct style style_doubled = { "doubled", write_doubled, NULL, NULL };
+const struct style style_percent = { "percent", write_percent, suit_percent, nullptr };
+const struct style style_hash = { "hash", write_hash, suit_hash, nullptr };
+const struct style style_doubled = { "doubled", write_doubled, nullptr, nullptr };
 
 const struct notation notation_percent = {
 	.read_text = read_percent,

@@ -126,7 +126,7 @@ is_measure_with_unit(const struct field *field, struct bytes text)
 bool
 value_as_printed(const struct values *values, uint32_t code, struct decimal *number)
 {
-	if (!value_number(values, code, number) && !value_instant(values, code, NULL, number))
+	if (!value_number(values, code, number) && !value_instant(values, code, nullptr, number))
 		return false;
 	if (values->form != FORM_TEXT && values->digits < values->scale)
 		*number = decimal_trim(*number, values->digits);
@@ -172,8 +172,8 @@ suit_scaled(struct arena *arena, const struct sample *sample)
 	return arena_keep(arena, mempcpy(to, unit.data, unit.size));
 }
 
-const struct style style_size = { "size", write_size, NULL, NULL };
-const struct style style_scaled = { "scaled", write_scaled, suit_scaled, NULL };
+const struct style style_size = { "size", write_size, nullptr, nullptr };
+const struct style style_scaled = { "scaled", write_scaled, suit_scaled, nullptr };
 
 const struct notation notation_status = {
 	.expected = "a status code",
@@ -194,10 +194,11 @@ const struct notation notation_size = {
 };
 
 #define MEASURE(test, unit_places)                                                                 \
-	{                                                                                          \
-		.expected = "a number", .accepts = (test), .read_number = read_measure,            \
-		.styles = { &style_raw, &style_scaled, &style_bare }, .places = (unit_places)      \
-	}
+	{ .expected = "a number",                                                                  \
+		.accepts = (test),                                                                 \
+		.read_number = read_measure,                                                       \
+		.styles = { &style_raw, &style_scaled, &style_bare },                              \
+		.places = (unit_places) }
 
 const struct notation notation_seconds = MEASURE(is_measure, 0);
 const struct notation notation_milliseconds = MEASURE(is_measure, 3);

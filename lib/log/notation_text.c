@@ -10,12 +10,12 @@ text_undo_backslashes(char *to, struct bytes text)
 	for (size_t at = 0; at < text.size; at++) {
 		const struct bytes rest = bytes_after(text, at);
 		const int next = rest.size > 1 && *rest.data == '\\' ? rest.data[1] : 0;
-		const char *name = next != 0 ? strchr(byte_names, next) : NULL;
+		const char *name = next != 0 ? strchr(byte_names, next) : nullptr;
 		/* nginx with escape=json writes control bytes as \u00XX. */
 		const size_t lead = next == 'x' ? 2 : bytes_starts(rest, BYTES("\\u00")) ? 4 : 0;
 		const int hex = lead > 0 ? hex_byte_value(bytes_after(rest, lead)) : -1;
 
-		if (name != NULL) {
+		if (name != nullptr) {
 			*to++ = named_bytes[name - byte_names];
 			at += 1;
 		} else if (hex >= 0 && (next == 'x' || hex < 0x80)) {
@@ -32,7 +32,7 @@ text_undo_backslashes(char *to, struct bytes text)
 static inline bool
 is_tame(struct bytes text, char lead)
 {
-	typedef int8_t piece __attribute__((vector_size(16)));
+	typedef int8_t piece [[gnu::vector_size(16)]];
 	const piece places = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 };
 	piece odd = { 0 }, bytes;
 
@@ -56,7 +56,7 @@ text_read(struct arena *arena, struct bytes text, char lead,
 		*is_plain = true;
 		return text;
 	}
-	if (undo != NULL)
+	if (undo != nullptr)
 		text = arena_keep(arena, undo(arena_reserve(arena, text.size), text));
 	return escape(arena, text);
 }
@@ -77,7 +77,7 @@ read_user(struct arena *arena, struct bytes text, bool *is_plain)
 static struct bytes
 read_verbatim(struct arena *arena, struct bytes text, bool *is_plain)
 {
-	return text_read(arena, text, '\\', NULL, is_plain);
+	return text_read(arena, text, '\\', nullptr, is_plain);
 }
 
 static struct bytes
@@ -134,12 +134,12 @@ add_escapes(struct arena *arena, struct bytes raw, bool as_nginx)
 	char *to = arena_reserve(arena, ESCAPE_GROWTH * raw.size);
 	for (size_t i = 0; i < raw.size; i++) {
 		const char byte = raw.data[i];
-		const char *name = byte != '\0' ? strchr(named_bytes, byte) : NULL;
+		const char *name = byte != '\0' ? strchr(named_bytes, byte) : nullptr;
 
-		if (name != NULL && !as_nginx && byte != '\f') {
+		if (name != nullptr && !as_nginx && byte != '\f') {
 			*to++ = '\\';
 			*to++ = byte_names[name - named_bytes];
-		} else if (name != NULL || (uint8_t)byte < ' ' || (uint8_t)byte > '~') {
+		} else if (name != nullptr || (uint8_t)byte < ' ' || (uint8_t)byte > '~') {
 			to = escape_hex_byte(to, byte, as_nginx);
 		} else {
 			*to++ = byte;
@@ -160,10 +160,10 @@ write_nginx(struct arena *arena, const struct values *values, uint32_t code, str
 	return add_escapes(arena, write_raw(arena, values, code, argument), true);
 }
 
-const struct style style_raw = { "raw", write_raw, suit_raw, NULL };
-const struct style style_bare = { "bare", write_bare, NULL, NULL };
-const struct style style_apache = { "apache", write_apache, NULL, NULL };
-const struct style style_nginx = { "nginx", write_nginx, NULL, NULL };
+const struct style style_raw = { "raw", write_raw, suit_raw, nullptr };
+const struct style style_bare = { "bare", write_bare, nullptr, nullptr };
+const struct style style_apache = { "apache", write_apache, nullptr, nullptr };
+const struct style style_nginx = { "nginx", write_nginx, nullptr, nullptr };
 
 const struct notation notation_backslash = {
 	.read_text = read_backslash,

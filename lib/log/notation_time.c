@@ -48,8 +48,8 @@ parse_common_time(struct bytes logged)
 static inline struct decimal
 read_common_time(const struct field *field, struct bytes text, bool *is_plain)
 {
-	static _Thread_local struct {
-		char text[COMMON_TIME_BYTES];
+	static thread_local struct {
+		char text[COMMON_TIME_BYTES + 1];
 		int64_t seconds;
 	} minute = { "01/Jan/1970:00:00:00 +0000", 0 };
 	const int32_t second =
@@ -97,7 +97,7 @@ write_common_time(
 	struct decimal instant;
 	int32_t offset;
 
-	if (!value_instant(values, code, NULL, &instant) || !parse_offset(argument, &offset) ||
+	if (!value_instant(values, code, nullptr, &instant) || !parse_offset(argument, &offset) ||
 	    !instant_in_range((struct decimal){ instant_seconds(instant) + offset, 0 }))
 		return BYTES("-");
 	const struct civil clock = civil_from_seconds(instant_seconds(instant) + offset);
@@ -118,7 +118,7 @@ write_common_time(
 static struct clock *
 clock_of(struct zone zone)
 {
-	static _Thread_local struct clock clock;
+	static thread_local struct clock clock;
 
 	if (clock.zone.name != zone.name || clock.zone.offset != zone.offset)
 		clock = (struct clock){ .zone = zone };
@@ -156,14 +156,14 @@ scan_time(const struct field *field, struct bytes text, bool is_whole, struct sc
 	const char *pattern = is_clock ? field->time->clock
 	    : is_half                  ? field->time->date
 				       : field->time->pattern;
-	const size_t count = pattern != NULL ? 1 : is_half ? COUNT_OF(clocks) : COUNT_OF(usual);
+	const size_t count = pattern != nullptr ? 1 : is_half ? COUNT_OF(clocks) : COUNT_OF(usual);
 
 	for (size_t i = 0; i < count; i++) {
 		const size_t size =
-		    time_pattern_scan(pattern != NULL ? pattern
-						      : (is_clock         ? clocks
-								: is_half ? dates
-									  : usual)[i],
+		    time_pattern_scan(pattern != nullptr ? pattern
+							 : (is_clock         ? clocks
+								   : is_half ? dates
+									     : usual)[i],
 			text, time);
 
 		if (size > 0 && (size == text.size || !is_whole))
@@ -184,7 +184,7 @@ struct bytes
 notation_date(struct arena *arena, const struct field *field, int64_t midnight)
 {
 	return time_pattern_write(arena,
-	    bytes_of(field->time->date != NULL ? field->time->date : "%Y-%m-%d"),
+	    bytes_of(field->time->date != nullptr ? field->time->date : "%Y-%m-%d"),
 	    (struct decimal){ midnight, 0 });
 }
 
@@ -214,11 +214,11 @@ read_epoch(struct bytes text)
 }
 
 /* The quick way for a time as it prints. Neighbours mostly share all up to the seconds. */
-__attribute__((always_inline)) static inline bool
+[[gnu::always_inline]] static inline bool
 read_printed(struct bytes text, struct decimal *instant)
 {
 	enum { MINUTE_BYTES = 16, POINT_AT = 19 };
-	static _Thread_local struct {
+	static thread_local struct {
 		char text[MINUTE_BYTES];
 		int64_t seconds;
 	} minute;
@@ -233,7 +233,7 @@ read_printed(struct bytes text, struct decimal *instant)
 		return false;
 	if (memcmp(text.data, minute.text, MINUTE_BYTES) != 0) {
 		if (text.data[13] != ':' ||
-		    !instant_parse((struct bytes){ text.data, MINUTE_BYTES }, NULL, &start))
+		    !instant_parse((struct bytes){ text.data, MINUTE_BYTES }, nullptr, &start))
 			return false;
 		memcpy(minute.text, text.data, MINUTE_BYTES);
 		minute.seconds = (int64_t)start.units;
@@ -266,10 +266,10 @@ read_clock(struct bytes text, struct decimal *seconds)
 }
 
 /* A date or a clock alone is read as if in UTC; the zone is for the two together. */
-__attribute__((noinline)) static struct decimal
+[[gnu::noinline]] static struct decimal
 read_any_time(const struct field *field, struct bytes text, bool is_half)
 {
-	const bool is_open = field->time->pattern == NULL && !is_half;
+	const bool is_open = field->time->pattern == nullptr && !is_half;
 	struct scanned_time time;
 
 	if (is_open && text.size > 8 && is_digit(text.data[2]) && is_digit(text.data[4]) &&
@@ -282,15 +282,16 @@ read_any_time(const struct field *field, struct bytes text, bool is_half)
 	return time_in_zone(time.reading, field->time->zone);
 }
 
-__attribute__((always_inline)) static inline struct decimal
+[[gnu::always_inline]] static inline struct decimal
 read_time(const struct field *field, struct bytes text, bool *is_plain)
 {
 	const bool is_half = field->part == PART_DATE || field->part == PART_CLOCK;
 	struct decimal reading;
 
-	*is_plain = field->time->pattern == NULL && !is_half && read_printed(text, &reading);
+	*is_plain = field->time->pattern == nullptr && !is_half && read_printed(text, &reading);
 	if (*is_plain ||
-	    (field->part == PART_CLOCK && field->time->clock == NULL && read_clock(text, &reading)))
+	    (field->part == PART_CLOCK && field->time->clock == nullptr &&
+		read_clock(text, &reading)))
 		return (struct decimal){ reading.units, reading.scale };
 	return read_any_time(field, text, is_half);
 }
@@ -324,7 +325,7 @@ suit_time(struct arena *arena, const struct sample *sample)
 	struct decimal instant;
 
 	if (scan_time(sample->field, sample->text, true, &time) == 0 ||
-	    !value_instant(sample->values, sample->code, NULL, &instant))
+	    !value_instant(sample->values, sample->code, nullptr, &instant))
 		return BYTES("");
 	if (!time.has_offset)
 		time.offset =

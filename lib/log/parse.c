@@ -17,7 +17,7 @@ struct window {
 	bool fits[GATHER_BATCH + 1];
 };
 
-_Static_assert((int)GATHER_BATCH <= STENCIL_LINES, "a sweep takes a whole window");
+static_assert(GATHER_BATCH <= STENCIL_LINES, "a sweep takes a whole window");
 
 struct parser {
 	struct block *block;
@@ -114,7 +114,7 @@ number_ending(struct bytes text)
 static void
 learn_stencil(struct parser *parser, struct bytes content, uint64_t ending)
 {
-	parser->stencil_format = NULL;
+	parser->stencil_format = nullptr;
 	if (!stencil_learn(&parser->stencil, &parser->matcher, content)) {
 		parser->rest = LONGEST_REST;
 		return;
@@ -146,7 +146,7 @@ parse_line(struct parser *parser, struct bytes line, struct bytes content)
 						       : 0 };
 	struct bytes record = bytes_between(content.data, bytes_end(line));
 
-	if (matcher->format->day != NULL)
+	if (matcher->format->day != nullptr)
 		record = add_day(parser, record);
 	if (!gather_row(&parser->gather, record, matcher->spans, matcher->nspans, signature)) {
 		if (row == 0)
@@ -215,10 +215,10 @@ parse_window(struct parser *parser, struct window *window)
 
 	memset(window->fits, false, sizeof(window->fits));
 	if (parser->rest > 0) {
-		parser->stencil_format = NULL;
+		parser->stencil_format = nullptr;
 		parser->rest--;
 	}
-	if (parser->stencil_format != NULL && parser->stencil_format == passage->format &&
+	if (parser->stencil_format != nullptr && parser->stencil_format == passage->format &&
 	    window->count >= FEWEST_SWEPT)
 		try_stencil(parser, window);
 	for (uint32_t taken = 1; done < window->count && taken > 0; done += taken) {
@@ -244,7 +244,7 @@ parse_passage(struct parser *parser, struct passage *passage)
 	struct window window;
 
 	parser->passage = passage;
-	if (passage->format != NULL && passage->format->day != NULL)
+	if (passage->format != nullptr && passage->format->day != nullptr)
 		parser->day =
 		    notation_date(&parser->block->arena, passage->format->day, passage->midnight);
 	while (passage->nlines > 0) {
@@ -289,7 +289,7 @@ parse_input(struct parser *parser, struct claim *claim)
 		    &parser->headers, passage->format, passage->midnight, parser->block->rows);
 		claim->ndone += is_done;
 		part->is_last = is_done && passage->is_last;
-		part->failure = is_done ? passage->failure : NULL;
+		part->failure = is_done ? passage->failure : nullptr;
 	}
 	part->counts.rows = part->rows = parser->block->rows - part->first_row;
 	part->nasides = parser->nasides - part->first_aside;
@@ -321,7 +321,7 @@ format_of_nothing(const struct claim *claim)
 	for (size_t i = 0; i < claim->npassages; i++) {
 		const struct passage *passage = &claim->passages[i];
 
-		if (passage->format != NULL && passage->format->npatterns > 0 &&
+		if (passage->format != nullptr && passage->format->npatterns > 0 &&
 		    !passage->fits_nothing)
 			return passage->format;
 	}
@@ -354,7 +354,7 @@ parse_claim(struct block *block, struct error *error)
 		const struct format *format = format_of_nothing(claim);
 
 		expect_columns(&parser.gather, format->patterns[0], true);
-		if (format->day != NULL)
+		if (format->day != nullptr)
 			gather_expect(&parser.gather, format->day);
 	}
 	gather_finish(&parser.gather);

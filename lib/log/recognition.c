@@ -56,8 +56,8 @@ read_directive(struct recognition *known, struct bytes line)
 		header->fields = catalog_number_fields(known->catalog, line);
 	} else if (says == SAYS_SOFTWARE) {
 		header->has_software = true;
-		header->is_iis = memmem(line.data, line.size, "Microsoft", 9) != NULL ||
-		    memmem(line.data, line.size, "IIS", 3) != NULL;
+		header->is_iis = memmem(line.data, line.size, "Microsoft", 9) != nullptr ||
+		    memmem(line.data, line.size, "IIS", 3) != nullptr;
 	} else if (says == SAYS_DATE) {
 		read_date(known, line_content(line));
 	}
@@ -133,7 +133,7 @@ size_of_records(struct bytes lines)
 	for (struct bytes rest = lines; bytes_has(rest, '#');) {
 		const char *mark = bytes_end(bytes_cut(&rest, '#'));
 		const char *newline = memrchr(lines.data, '\n', (size_t)(mark - lines.data));
-		const char *line = newline != NULL ? newline + 1 : lines.data;
+		const char *line = newline != nullptr ? newline + 1 : lines.data;
 
 		if (line_content(bytes_between(line, mark)).size == 0)
 			return (size_t)(line - lines.data);
@@ -153,7 +153,7 @@ take_sample(struct bytes *rest, struct sample_lines *sample)
 {
 	sample->count = 0;
 	for (struct bytes after = *rest; after.size > 0 && sample->count < SAMPLE_LINES;
-	     *rest = after) {
+	    *rest = after) {
 		const struct bytes line = line_content(bytes_cut(&after, '\n'));
 
 		if (directive_of(line) != 0)
@@ -253,7 +253,7 @@ detect(struct recognition *known, struct bytes lines, bool may_wait)
 		if (sample.count == 0)
 			break;
 		known->run = 0;
-		const size_t votes = forced == NULL ? hold_vote(known, &sample, &winner) : 0;
+		const size_t votes = forced == nullptr ? hold_vote(known, &sample, &winner) : 0;
 		if (votes > 0) {
 			const struct format *format = catalog_builtin(known->catalog, winner);
 
@@ -263,10 +263,10 @@ detect(struct recognition *known, struct bytes lines, bool may_wait)
 			known->fits_nothing = false;
 			return lines.size - (recognition_is_settled(known) ? 0 : rest.size);
 		}
-		if (known->format == NULL) {
+		if (known->format == nullptr) {
 			known->format =
-			    forced != NULL ? forced : closest_format(known, sample.lines[0]);
-			known->fits_nothing = forced == NULL;
+			    forced != nullptr ? forced : closest_format(known, sample.lines[0]);
+			known->fits_nothing = forced == nullptr;
 		}
 	}
 	known->fits_nothing &= rest.size == 0;
@@ -285,7 +285,7 @@ recognition_take(struct recognition *known, struct bytes lines, bool may_wait)
 	const struct format *forced = catalog_forced(known->catalog);
 	struct bytes rest = lines;
 
-	if (forced != NULL && forced->dialect.vendor == VENDOR_NONE) {
+	if (forced != nullptr && forced->dialect.vendor == VENDOR_NONE) {
 		known->format = forced;
 		known->nfitting = SAMPLE_LINES;
 	}
@@ -305,7 +305,7 @@ recognition_take(struct recognition *known, struct bytes lines, bool may_wait)
 	known->format = catalog_w3c(known->catalog, known->header);
 	known->fits_nothing = false;
 	return lines.size - rest.size +
-	    (known->format->day != NULL ? size_of_day(known, rest) : size_of_records(rest));
+	    (known->format->day != nullptr ? size_of_day(known, rest) : size_of_records(rest));
 }
 
 void

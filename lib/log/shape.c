@@ -31,7 +31,7 @@ find_spelling(struct bytes name, struct spelling *spelling)
 			spelling->style = styles[i];
 	for (spelling->part = PART_WHOLE; spelling->part < COUNT_OF(part_names); spelling->part++)
 		if (bytes_is(name, part_names[spelling->part]))
-			return spelling->style != NULL;
+			return spelling->style != nullptr;
 	return false;
 }
 
@@ -57,7 +57,7 @@ shape_add_text(struct buffer *shape, struct bytes text)
 void
 shape_add_slot(struct buffer *shape, struct spelling spelling, const char *column)
 {
-	if (spelling.style == NULL) {
+	if (spelling.style == nullptr) {
 		shape_add_text(shape, spelling.argument);
 		return;
 	}

@@ -28,7 +28,7 @@ struct shape_piece {
 };
 
 /* Takes the next piece off a shape that is not in text form. False if it is malformed. */
-MUST_USE bool shape_take_piece(
+[[nodiscard]] bool shape_take_piece(
     struct bytes *shape, struct arena *, struct shape_piece *, struct error *);
 
 #endif

@@ -4,7 +4,7 @@
 #include "log/interpret.h"
 #include "log/shape.h"
 
-#define NO_CODE UINT32_MAX
+static constexpr uint32_t NO_CODE = UINT32_MAX;
 
 /* A shape that is its parent's, but for the spelling of one field. */
 struct variant {
@@ -50,7 +50,7 @@ gives_back(const struct spellings *spellings, struct spelling spelling, uint32_t
 	const struct reading *reading = spellings->reading;
 	const struct sample sample = sample_of(reading, code);
 
-	if (spelling.style->is_sure != NULL && part_written(sample.field) == PART_WHOLE &&
+	if (spelling.style->is_sure != nullptr && part_written(sample.field) == PART_WHOLE &&
 	    spelling.style->is_sure(&sample, spelling.argument))
 		return true;
 	/* The room is used again and again, and so stays in the cache. */
@@ -68,18 +68,19 @@ find_spelling(const struct spellings *spellings, uint32_t code)
 	const struct sample sample = sample_of(spellings->reading, code);
 
 	for (enum part part = part_written(&raw->field);; part = PART_WHOLE) {
-		for (const struct style *const *style = raw->field.notation->styles; *style != NULL;
-		     style++) {
+		for (const struct style *const *style = raw->field.notation->styles;
+		    *style != nullptr; style++) {
 			const struct spelling spelling = { *style,
-				(*style)->suit != NULL ? (*style)->suit(spellings->arena, &sample)
-						       : BYTES(""),
+				(*style)->suit != nullptr
+				    ? (*style)->suit(spellings->arena, &sample)
+				    : BYTES(""),
 				part };
 
 			if (gives_back(spellings, spelling, code))
 				return spelling;
 		}
 		if (part != PART_STEM)
-			return (struct spelling){ NULL, sample.text, PART_WHOLE };
+			return (struct spelling){ nullptr, sample.text, PART_WHOLE };
 	}
 }
 
@@ -135,13 +136,13 @@ find_spellings(struct spellings *spellings)
 		if (reading->raw->texts[code].size == 0 ||
 		    gives_back(spellings, spellings->list[0], code))
 			continue;
-		if (last > 0 && spellings->list[last].style != NULL &&
+		if (last > 0 && spellings->list[last].style != nullptr &&
 		    gives_back(spellings, spellings->list[last], code)) {
 			spellings->of_value[code] = last;
 			continue;
 		}
 		const struct spelling spelling = find_spelling(spellings, code);
-		if (spelling.style != NULL && tries++ < MOST_TRIES &&
+		if (spelling.style != nullptr && tries++ < MOST_TRIES &&
 		    gives_back_earlier(spellings, spelling, code)) {
 			spares_plain &= field->notation->is_plain_in_all &&
 			    spelling.part == spellings->list->part;
@@ -154,13 +155,13 @@ find_spellings(struct spellings *spellings)
 		if (reading->raw->texts[code].size == 0 &&
 		    !gives_back(spellings, spellings->list[0], code))
 			spellings->of_value[code] = number_spelling(
-			    spellings, (struct spelling){ NULL, BYTES(""), PART_WHOLE });
+			    spellings, (struct spelling){ nullptr, BYTES(""), PART_WHOLE });
 }
 
 static uint32_t
 layout_of(const struct shapes *shapes, uint32_t shape)
 {
-	return shape < shapes->nlayouts || shapes->variants == NULL
+	return shape < shapes->nlayouts || shapes->variants == nullptr
 	    ? shape
 	    : shapes->variants[shape - shapes->nlayouts].layout;
 }
@@ -223,8 +224,8 @@ write_shape(const struct shapes *shapes, uint32_t shape, struct buffer *text)
 {
 	const struct line_layout *layout = &shapes->gather->layouts[layout_of(shapes, shape)];
 
-	for (; shape >= shapes->nlayouts && shapes->variants != NULL;
-	     shape = shapes->variants[shape - shapes->nlayouts].parent) {
+	for (; shape >= shapes->nlayouts && shapes->variants != nullptr;
+	    shape = shapes->variants[shape - shapes->nlayouts].parent) {
 		const struct variant *variant = &shapes->variants[shape - shapes->nlayouts];
 
 		variant->column->unusual = &variant->spelling;
@@ -232,14 +233,14 @@ write_shape(const struct shapes *shapes, uint32_t shape, struct buffer *text)
 	for (size_t i = 0; i < layout->count; i++) {
 		struct raw_column *column = layout->columns[i];
 
-		if (layout->texts[i].data == NULL)
+		if (layout->texts[i].data == nullptr)
 			continue;
 		shape_add_text(text, layout->texts[i]);
-		if (column->unusual != NULL)
+		if (column->unusual != nullptr)
 			shape_add_slot(text, *column->unusual, column->field.column);
 		else
 			buffer_add(text, column->usual_slot);
-		column->unusual = NULL;
+		column->unusual = nullptr;
 	}
 	shape_add_text(text, layout->texts[layout->count]);
 }
@@ -253,7 +254,7 @@ list_shapes(const struct shapes *shapes, struct arena *scratch)
 	const size_t most = shapes->nlayouts + shapes->nvariants;
 	struct bytes *texts = ARENA_ARRAY(&block->arena, struct bytes, MIN(most, block->rows));
 	uint32_t *codes =
-	    memset(memory_resize(NULL, most, sizeof(*codes)), 0xff, most * sizeof(*codes));
+	    memset(memory_resize(nullptr, most, sizeof(*codes)), 0xff, most * sizeof(*codes));
 	uint32_t count = 0;
 
 	for (uint32_t row = 0; row < block->rows; row++) {
@@ -276,7 +277,7 @@ list_shapes(const struct shapes *shapes, struct arena *scratch)
 void
 spell_shapes(struct gather *gather, const struct reading *readings)
 {
-	struct shapes shapes = { gather, gather->layout_keys.count, 0, NULL };
+	struct shapes shapes = { gather, gather->layout_keys.count, 0, nullptr };
 	struct arena scratch = { 0 };
 
 	for (size_t i = 0; i < gather->ncolumns; i++)

@@ -163,24 +163,24 @@ read_passages(struct log_source *self, struct block *block, struct claim *claim,
 	} else {
 		all.failure = arena_string(&claim->arena, bytes_of(error.text));
 	}
-	all.is_last = lines->ended || all.failure != NULL;
+	all.is_last = lines->ended || all.failure != nullptr;
 	const bool took_all = add_passages(self, block, claim, all, nlines);
 	if (self->input.is_only && recognition_is_settled(&self->known))
 		self->only_format = self->known.format;
-	if (claim->npassages == earlier || all.failure != NULL)
+	if (claim->npassages == earlier || all.failure != nullptr)
 		block->input.size = all.start;
 	if (all.is_last) {
 		reader_close(lines->reader);
-		lines->reader = NULL;
+		lines->reader = nullptr;
 	}
-	return all.failure == NULL && (took_all || claim->npassages == 0);
+	return all.failure == nullptr && (took_all || claim->npassages == 0);
 }
 
 static bool
 has_room(const struct log_source *self, const struct block *block, const struct claim *claim,
     uint32_t nlines)
 {
-	const bool is_between = self->lines.reader == NULL;
+	const bool is_between = self->lines.reader == nullptr;
 
 	if (claim->npassages == 0)
 		return true;
@@ -216,7 +216,7 @@ next(struct source *source, struct block *block, struct error *error)
 	block_hold(block, free_claim, claim);
 	self->block_bytes = 0;
 	while (!self->is_exhausted && has_room(self, block, claim, nlines)) {
-		if (self->lines.reader == NULL && open_next(self, error) == FLOW_FAILED)
+		if (self->lines.reader == nullptr && open_next(self, error) == FLOW_FAILED)
 			return FLOW_FAILED;
 		if (self->is_exhausted || !read_passages(self, block, claim, &nlines))
 			break;
@@ -241,10 +241,10 @@ next(struct source *source, struct block *block, struct error *error)
 const struct log_part *
 log_parts(const struct block *block, size_t *count)
 {
-	const struct claim *claim = block->fill == parse_claim ? block->unfilled : NULL;
+	const struct claim *claim = block->fill == parse_claim ? block->unfilled : nullptr;
 
-	*count = claim != NULL ? claim->nparts : 0;
-	return claim != NULL ? claim->parts : NULL;
+	*count = claim != nullptr ? claim->nparts : 0;
+	return claim != nullptr ? claim->parts : nullptr;
 }
 
 static enum flow
@@ -295,7 +295,7 @@ may_gain(const struct source *source, const char *name)
 {
 	const struct format *format = ((const struct log_source *)source)->only_format;
 
-	return format == NULL || format_may_give(format, name);
+	return format == nullptr || format_may_give(format, name);
 }
 
 static void
@@ -304,7 +304,7 @@ free_source(struct source *source)
 	struct log_source *self = (struct log_source *)source;
 
 	reader_close(self->lines.reader);
-	if (self->feed.free != NULL)
+	if (self->feed.free != nullptr)
 		self->feed.free(self->feed.context);
 	matcher_free(&self->matcher);
 	free(self->file);

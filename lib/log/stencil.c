@@ -22,7 +22,7 @@ divide(struct matcher *matcher, const struct stencil_step *step, struct bytes te
 {
 	struct cutter cutter = { matcher->spans, 1 };
 
-	if (step->divide != NULL)
+	if (step->divide != nullptr)
 		return step->divide(matcher, step, text);
 	cutter_take(&cutter, step->cut, step->fields, text);
 	return cutter;
@@ -48,7 +48,7 @@ stencil_learn(struct stencil *stencil, struct matcher *matcher, struct bytes lin
 	/* The last step may give no span, but needs room for its text. */
 	const size_t most = matcher->nspans + 1;
 
-	if (matcher->signature == 0 || most > STENCIL_MOST_SPANS || format->day != NULL ||
+	if (matcher->signature == 0 || most > STENCIL_MOST_SPANS || format->day != nullptr ||
 	    format->family == FORMAT_REGEX)
 		return false;
 	arena_clear(&stencil->arena);
@@ -57,9 +57,9 @@ stencil_learn(struct stencil *stencil, struct matcher *matcher, struct bytes lin
 	const char *end =
 	    (format->family == FORMAT_JSON ? stencil_learn_json : stencil_learn_pattern)(
 		stencil, matcher, line);
-	if (end != NULL)
+	if (end != nullptr)
 		stencil->tail = arena_copy(&stencil->arena, bytes_between(end, bytes_end(line)));
-	return end != NULL;
+	return end != nullptr;
 }
 
 /* Passes over the text, but for at most so much of it, which it gives. */
@@ -88,7 +88,7 @@ static void
 test_texts(struct sweep *sweep, const struct stencil_step *step)
 {
 	const struct field *tested = step->tested;
-	const size_t most_digits = tested != NULL && tested->notation->accepts_counts ? WORD : 0;
+	const size_t most_digits = tested != nullptr && tested->notation->accepts_counts ? WORD : 0;
 	const struct bytes *texts = *sweep->spans;
 	struct swept_line *last = sweep->lines + sweep->count;
 
@@ -96,9 +96,9 @@ test_texts(struct sweep *sweep, const struct stencil_step *step)
 		const struct bytes text = texts[line->place];
 
 		if ((text.size - 1 < most_digits && short_text_others(text) == 0) ||
-		    (tested != NULL && text.size > 0 &&
+		    (tested != nullptr && text.size > 0 &&
 			matcher_accepts(sweep->matcher, tested, text)) ||
-		    (step->accepts != NULL && step->accepts(sweep->matcher, step->item, text)))
+		    (step->accepts != nullptr && step->accepts(sweep->matcher, step->item, text)))
 			line++;
 		else
 			*line = *--last;
@@ -159,9 +159,9 @@ stencil_apply(const struct stencil *stencil, struct sweep *sweep)
 		step.before =
 		    pass_text(sweep, step.before, step.sweep == sweep_quoted ? 3 * WORD : WORD);
 		step.sweep(sweep, &step);
-		if (step.tested != NULL || step.accepts != NULL)
+		if (step.tested != nullptr || step.accepts != nullptr)
 			test_texts(sweep, &step);
-		if (step.cut != CUT_NONE || step.divide != NULL)
+		if (step.cut != CUT_NONE || step.divide != nullptr)
 			divide_texts(sweep, &step);
 		sweep->spans += step.nspans;
 	}

@@ -55,7 +55,7 @@ struct stencil {
 };
 
 /* From the line that last matched, whose spans it spoils. False if that is of no use for it. */
-MUST_USE bool stencil_learn(struct stencil *, struct matcher *, struct bytes line);
+[[nodiscard]] bool stencil_learn(struct stencil *, struct matcher *, struct bytes line);
 /* Leaves in the sweep the lines that fit, which must have been marked. Spoils one span more. */
 void stencil_apply(const struct stencil *, struct sweep *);
 void stencil_free(struct stencil *);
@@ -70,7 +70,7 @@ sweeper sweep_quoted;
  * The body of a step's sweep. reach gives the end of the text, or null. Of the fixed text, at most
  * a word is still to be passed; or if it is long, more than one and at most three.
  */
-__attribute__((always_inline)) static inline void
+[[gnu::always_inline]] static inline void
 sweep_with(struct sweep *sweep, const struct stencil_step *step,
     const char *(*reach)(const struct matcher *, const void *item, const char *at, const char *end),
     bool has_long_text)
@@ -95,7 +95,7 @@ sweep_with(struct sweep *sweep, const struct stencil_step *step,
 		    : (load_u64(line->at) ^ word) & mask;
 
 		if (__builtin_expect(differing != 0 || start > line->end ||
-			    (end = reach(&matcher, item, start, line->end)) == NULL,
+			    (end = reach(&matcher, item, start, line->end)) == nullptr,
 			false)) {
 			*line = *--last;
 			continue;

@@ -30,22 +30,22 @@ stencil_learn_json(struct stencil *stencil, struct matcher *matcher, struct byte
 	const char *at = line.data;
 
 	if (*at != '{')
-		return NULL;
+		return nullptr;
 	for (const struct json_step *step = layout->steps; step < layout->steps + layout->count;
-	     step++) {
+	    step++) {
 		const char *start = at + step->before.size;
 		const struct trial *trial = step->trials;
-		const bool has_one_test = trial != NULL && trial->suited && trial->next == NULL &&
-		    trial->field.part == PART_WHOLE;
+		const bool has_one_test = trial != nullptr && trial->suited &&
+		    trial->next == nullptr && trial->field.part == PART_WHOLE;
 
-		if (step->copy != NULL)
-			return NULL;
+		if (step->copy != nullptr)
+			return nullptr;
 		at = value_end(matcher, step, start, bytes_end(line));
 		stencil_add(stencil, matcher,
 		    (struct stencil_step){ step->before, step,
 			step->type == JSON_STRING ? sweep_quoted : sweep_values,
-			.tested = has_one_test ? &trial->field : NULL,
-			.accepts = trial != NULL ? passes_trials : NULL, .cut = step->cut,
+			.tested = has_one_test ? &trial->field : nullptr,
+			.accepts = trial != nullptr ? passes_trials : nullptr, .cut = step->cut,
 			.fields = step->fields },
 		    bytes_between(start, at));
 	}

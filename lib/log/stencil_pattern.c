@@ -9,7 +9,7 @@ reach_any(const struct matcher *matcher, const void *held, const char *at, const
 	const char *stop =
 	    extent_end(&(struct attempt){ (struct matcher *)matcher, at, end, { 0 } }, item);
 
-	return stop > at || item->may_be_empty ? stop : NULL;
+	return stop > at || item->may_be_empty ? stop : nullptr;
 }
 
 /* A cell with a space in it is cut short, and so is not followed by the next fixed text. */
@@ -18,7 +18,7 @@ reach_word(const struct matcher *matcher, const void *item, const char *at, cons
 {
 	const char *stop = matcher_next(matcher, &matcher->spaces, at, end);
 
-	return stop > at ? stop : NULL;
+	return stop > at ? stop : nullptr;
 }
 
 static inline const char *
@@ -27,7 +27,7 @@ reach_list(const struct matcher *matcher, const void *item, const char *at, cons
 	const struct attempt try = { (struct matcher *)matcher, at, end, { 0 } };
 	const char *stop = list_end(&try, word_end(&try, at));
 
-	return stop > at ? stop : NULL;
+	return stop > at ? stop : nullptr;
 }
 
 static inline const char *
@@ -35,13 +35,13 @@ reach_user(const struct matcher *matcher, const void *item, const char *at, cons
 {
 	const char *stop = reach_word(matcher, item, at, end);
 
-	return stop != NULL && is_at_time(stop, end) ? stop : NULL;
+	return stop != nullptr && is_at_time(stop, end) ? stop : nullptr;
 }
 
 static inline const char *
 reach_common_time(const struct matcher *matcher, const void *item, const char *at, const char *end)
 {
-	return end - at >= COMMON_TIME_BYTES ? at + COMMON_TIME_BYTES : NULL;
+	return end - at >= COMMON_TIME_BYTES ? at + COMMON_TIME_BYTES : nullptr;
 }
 
 static inline const char *
@@ -83,7 +83,7 @@ match_rest(struct matcher *matcher, const struct stencil_step *step, struct byte
 {
 	struct attempt try = { matcher, text.data, bytes_end(text), { matcher->spans, 1 } };
 
-	if (match_pattern(&try, step->item) != NULL)
+	if (match_pattern(&try, step->item) != nullptr)
 		try.cutter.signature = 0;
 	return try.cutter;
 }
@@ -106,7 +106,7 @@ stencil_learn_pattern(struct stencil *stencil, struct matcher *matcher, struct b
 	const char *done = line.data;
 
 	if (item != matcher->format->patterns[0])
-		return NULL;
+		return nullptr;
 	for (; is_straight(item) && comes_next(&try, item->before); item++) {
 		try.at += item->before.size;
 		const struct bytes text = bytes_between(try.at, extent_end(&try, item));
@@ -114,8 +114,8 @@ stencil_learn_pattern(struct stencil *stencil, struct matcher *matcher, struct b
 		stencil_add(stencil, matcher,
 		    (struct stencil_step){ bytes_between(done, text.data), item,
 			sweeper_for(item, text),
-			.tested = item->accepts != NULL ? item->fields : NULL, .cut = item->cut,
-			.fields = item->fields },
+			.tested = item->accepts != nullptr ? item->fields : nullptr,
+			.cut = item->cut, .fields = item->fields },
 		    text);
 		done = bytes_end(text);
 		try.at = done + (item->closer != 0);

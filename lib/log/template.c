@@ -87,7 +87,7 @@ static void
 skip_space(struct bytes *text)
 {
 	while (text->size > 0 &&
-	    (strchr(" \t\r\n", *text->data) != NULL || bytes_starts(*text, BYTES("\\\n"))))
+	    (strchr(" \t\r\n", *text->data) != nullptr || bytes_starts(*text, BYTES("\\\n"))))
 		*text = bytes_after(*text, 1);
 }
 
@@ -98,12 +98,12 @@ take_string(char *to, struct bytes *text, char stop)
 	static const char names[] = "\"'\\tn", bytes[] = "\"'\\\t\n";
 
 	while (text->size > 0 && *text->data != stop &&
-	    (stop != 0 || strchr(" \t\r\n;", *text->data) == NULL)) {
+	    (stop != 0 || strchr(" \t\r\n;", *text->data) == nullptr)) {
 		const char *name =
-		    *text->data == '\\' && text->size > 1 ? strchr(names, text->data[1]) : NULL;
+		    *text->data == '\\' && text->size > 1 ? strchr(names, text->data[1]) : nullptr;
 
-		*to++ = *(name != NULL ? &bytes[name - names] : text->data);
-		*text = bytes_after(*text, name != NULL ? 2 : 1);
+		*to++ = *(name != nullptr ? &bytes[name - names] : text->data);
+		*text = bytes_after(*text, name != nullptr ? 2 : 1);
 	}
 	return to;
 }

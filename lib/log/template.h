@@ -10,13 +10,15 @@
  * or may not be in quotes, _ another space may precede it, < a long line may be cut off inside
  * it, and @ it is there only if it holds addresses.
  */
-MUST_USE bool template_read_nginx(struct draft *, struct arena *, struct bytes, struct error *);
+[[nodiscard]] bool template_read_nginx(
+    struct draft *, struct arena *, struct bytes, struct error *);
 /* As Apache's LogFormat. The zone is for times that have none. */
-MUST_USE bool template_read_apache(
+[[nodiscard]] bool template_read_apache(
     struct draft *, struct arena *, struct zone, struct bytes, struct error *);
 
 /* Either, bare or as a whole directive of a configuration file. */
-MUST_USE bool format_compile_pasted(struct format *, struct arena *, const char *, struct error *);
+[[nodiscard]] bool format_compile_pasted(
+    struct format *, struct arena *, const char *, struct error *);
 
 /* What the directives of a W3C log have said. */
 struct w3c_header {

@@ -26,7 +26,7 @@ take_directive(struct bytes *text)
 {
 	struct directive directive = { .argument = BYTES("") };
 
-	while (text->size > 0 && strchr("<>!,0123456789{", *text->data) != NULL) {
+	while (text->size > 0 && strchr("<>!,0123456789{", *text->data) != nullptr) {
 		const char modifier = *text->data;
 
 		*text = bytes_after(*text, 1);
@@ -108,7 +108,7 @@ add_time(struct draft *draft, struct arena *arena, struct zone zone, struct byte
 	}
 	reading->zone = zone;
 	reading->pattern = time_pattern_compile(arena, bytes_between(start, to), error);
-	return reading->pattern != NULL &&
+	return reading->pattern != nullptr &&
 	    draft_add_name(draft, (struct name){ .text = BYTES("time"), .time = reading }, error);
 }
 

@@ -26,10 +26,10 @@ take_word(struct bytes *text)
 {
 	struct bytes word;
 
-	while (text->size > 0 && strchr(" \t,", *text->data) != NULL)
+	while (text->size > 0 && strchr(" \t,", *text->data) != nullptr)
 		*text = bytes_after(*text, 1);
 	for (word = (struct bytes){ text->data, 0 }; word.size < text->size; word.size++)
-		if (strchr(" \t,", word.data[word.size]) != NULL)
+		if (strchr(" \t,", word.data[word.size]) != nullptr)
 			break;
 	*text = bytes_after(*text, word.size);
 	return word;

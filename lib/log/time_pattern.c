@@ -47,7 +47,7 @@ shorthand(char letter)
 	case 'N':
 		return "%f";
 	default:
-		return NULL;
+		return nullptr;
 	}
 }
 
@@ -55,7 +55,7 @@ static bool
 has_any(const struct buffer *pattern, const char *letters)
 {
 	for (size_t at = 0; at + 1 < pattern->size; at++)
-		if (pattern->data[at] == '%' && strchr(letters, pattern->data[++at]) != NULL)
+		if (pattern->data[at] == '%' && strchr(letters, pattern->data[++at]) != nullptr)
 			return true;
 	return false;
 }
@@ -64,7 +64,7 @@ const char *
 time_pattern_compile(struct arena *arena, struct bytes pattern, struct error *error)
 {
 	struct buffer full = { 0 };
-	const char *problem = NULL;
+	const char *problem = nullptr;
 
 	for (size_t at = 0; at < pattern.size; at++) {
 		if (pattern.data[at] != '%') {
@@ -72,37 +72,37 @@ time_pattern_compile(struct arena *arena, struct bytes pattern, struct error *er
 			continue;
 		}
 		/* Neither padding nor width makes a difference to reading. */
-		while (++at < pattern.size && strchr("-_:0123456789", pattern.data[at]) != NULL)
+		while (++at < pattern.size && strchr("-_:0123456789", pattern.data[at]) != nullptr)
 			continue;
 		const char letter = (char)(at < pattern.size ? pattern.data[at] : '?');
-		if (shorthand(letter) != NULL)
+		if (shorthand(letter) != nullptr)
 			buffer_add(&full, bytes_of(shorthand(letter)));
-		else if (strchr("YymbBdeaAHIpMSfszZ%", letter) != NULL)
+		else if (strchr("YymbBdeaAHIpMSfszZ%", letter) != nullptr)
 			buffer_printf(&full, "%%%c", letter);
 		else
 			problem =
 			    "may use only %Y %y %m %b %B %d %e %a %A %H %I %p %M %S %f %s %z %Z "
 			    "%T %R %F and %D";
 	}
-	if (problem == NULL && !has_any(&full, "s") &&
+	if (problem == nullptr && !has_any(&full, "s") &&
 	    !(has_any(&full, "Yy") && has_any(&full, "mbB") && has_any(&full, "de")))
 		problem = "must give the year, the month and the day";
-	if (problem == NULL && has_any(&full, "I") && !has_any(&full, "p"))
+	if (problem == nullptr && has_any(&full, "I") && !has_any(&full, "p"))
 		problem = "needs %p to go with %I";
-	if (problem == NULL && full.size > TIME_PATTERN_MOST_BYTES)
+	if (problem == nullptr && full.size > TIME_PATTERN_MOST_BYTES)
 		problem = "is too long";
 	const char *compiled = arena_string(arena, buffer_bytes(&full));
 	buffer_free(&full);
-	if (problem != NULL)
+	if (problem != nullptr)
 		error_format(
 		    error, EXIT_MISUSE, "the time format '%.*s' %s", BYTES_SHOWN(pattern), problem);
-	return problem == NULL ? compiled : NULL;
+	return problem == nullptr ? compiled : nullptr;
 }
 
 static bool
 is_of_date(char letter)
 {
-	return strchr("YymbBdeaA", letter) != NULL;
+	return strchr("YymbBdeaA", letter) != nullptr;
 }
 
 void
@@ -110,11 +110,11 @@ time_pattern_halve(struct arena *arena, const char *pattern, const char **date, 
 {
 	const char *at = strchr(pattern, '%'), *next;
 
-	if (strstr(pattern, "%s") != NULL)
+	if (strstr(pattern, "%s") != nullptr)
 		return;
-	while ((next = strchr(at + 2, '%')) != NULL && is_of_date(next[1]) == is_of_date(at[1]))
+	while ((next = strchr(at + 2, '%')) != nullptr && is_of_date(next[1]) == is_of_date(at[1]))
 		at = next;
-	if (next == NULL) {
+	if (next == nullptr) {
 		*date = pattern;
 		return;
 	}
@@ -122,7 +122,7 @@ time_pattern_halve(struct arena *arena, const char *pattern, const char **date, 
 	 * "5.3.2024. 10:00". */
 	const char *space = memchr(at + 2, ' ', (size_t)(next - at - 2));
 	*(is_of_date(at[1]) ? date : clock) =
-	    arena_string(arena, bytes_between(pattern, space != NULL ? space : at + 2));
+	    arena_string(arena, bytes_between(pattern, space != nullptr ? space : at + 2));
 	*(is_of_date(at[1]) ? clock : date) = next;
 }
 
@@ -157,7 +157,7 @@ take_digits(struct scanner *scanner, size_t most, int64_t *number)
 	size_t size = 0;
 
 	for (*number = 0;
-	     size < MIN(most, scanner->rest.size) && is_digit(scanner->rest.data[size]); size++)
+	    size < MIN(most, scanner->rest.size) && is_digit(scanner->rest.data[size]); size++)
 		*number = *number * 10 + (scanner->rest.data[size] - '0');
 	scanner->rest = bytes_after(scanner->rest, size);
 	return size;

@@ -11,91 +11,91 @@ static const struct {
 	enum kind kind;
 	const char *names, *witness;
 } entries[] = {
-	{ "time", KIND_TIME, "StartUTC StartLocal @timestamp timestamp(ms)", NULL },
-	{ "time", KIND_TIME, "time timestampms timestamp ts timeiso8601 timelocal =msec", NULL },
-	{ "time", KIND_TIME, "datetime eventtime", NULL },
-	{ "time", KIND_START, "edgestarttimestamp", NULL },
-	{ "time", KIND_DATE, "date", NULL },
-	{ NULL, KIND_END, "edgeendtimestamp", NULL },
+	{ "time", KIND_TIME, "StartUTC StartLocal @timestamp timestamp(ms)", nullptr },
+	{ "time", KIND_TIME, "time timestampms timestamp ts timeiso8601 timelocal =msec", nullptr },
+	{ "time", KIND_TIME, "datetime eventtime", nullptr },
+	{ "time", KIND_START, "edgestarttimestamp", nullptr },
+	{ "time", KIND_DATE, "date", nullptr },
+	{ nullptr, KIND_END, "edgeendtimestamp", nullptr },
 	{ "ip", KIND_ADDRESS,
 	    "ip clientip remoteaddr requestclientip requestremoteip requestremoteaddr cip "
 	    "clienthost remoteip httprequestremoteip sourceip sourceaddress clientaddress "
 	    "clientaddr remoteaddress ipaddress httpclientip networkclientip remotehost",
-	    NULL },
+	    nullptr },
 	{ "forwarded_for", KIND_LIST,
 	    "forwardedfor httpxforwardedfor xforwardedfor xff csxforwardedfor "
 	    "requestheadersxforwardedfor requestxforwardedfor",
-	    NULL },
+	    nullptr },
 	{ "user", KIND_USER, "user remoteuser csusername clientusername username authuser auth",
-	    NULL },
+	    nullptr },
 	/* Beside the first few, a plain host is the machine that wrote or shipped the line. */
 	{ "host", KIND_HOST,
 	    "xhostheader requesthost clientrequesthost urldomain destinationdomain vhost "
 	    "virtualhost host httphost cshost authority servername",
-	    NULL },
+	    nullptr },
 	{ "method", KIND_TEXT,
 	    "method requestmethod csmethod clientrequestmethod httprequestmethod "
 	    "httprequestrequestmethod httpmethod verb",
-	    NULL },
+	    nullptr },
 	{ "protocol", KIND_TEXT,
 	    "protocol serverprotocol csprotocolversion csversion requestproto requestprotocol "
 	    "clientrequestprotocol httprequestprotocol proto",
-	    NULL },
+	    nullptr },
 	{ "url", KIND_URL,
 	    "url requesturi clientrequesturi httprequestrequesturl urloriginal requesturl httpurl "
 	    "csuri urlfull",
-	    NULL },
-	{ "url", KIND_REQUEST, "request requestline", NULL },
-	{ "url", KIND_STEM, "csuristem uri urlpath requestpath clientrequestpath path", NULL },
-	{ NULL, KIND_QUERY, "csuriquery urlquery args querystring query", NULL },
+	    nullptr },
+	{ "url", KIND_REQUEST, "request requestline", nullptr },
+	{ "url", KIND_STEM, "csuristem uri urlpath requestpath clientrequestpath path", nullptr },
+	{ nullptr, KIND_QUERY, "csuriquery urlquery args querystring query", nullptr },
 	{ "status", KIND_STATUS,
 	    "status statuscode scstatus downstreamstatus edgeresponsestatus httprequeststatus "
 	    "httpresponsestatuscode responsestatus responsecode httpstatus httpstatuscode "
 	    "respstatus response originalstatus",
-	    NULL },
+	    nullptr },
 	{ "bytes", KIND_SIZE,
 	    "bytes bodybytessent scbytes downstreamcontentsize edgeresponsebytes "
 	    "edgeresponsebodybytes httprequestresponsesize httpresponsebodybytes "
 	    "httpresponsebytes bytessent responsesize responsebytes respbytes sentbytes",
-	    NULL },
+	    nullptr },
 	{ "bytes", KIND_SIZE, "=size", CADDY_WITNESS },
 	{ "referer", KIND_TEXT,
 	    "referer referrer httpreferer httpreferrer csreferer csreferrer requestheadersreferer "
 	    "requestreferer clientrequestreferer httprequestreferer httprequestreferrer",
-	    NULL },
+	    nullptr },
 	{ "agent", KIND_AGENT,
 	    "agent useragent httpuseragent csuseragent requestheadersuseragent requestuseragent "
 	    "clientrequestuseragent httprequestuseragent useragentoriginal ua",
-	    NULL },
-	{ "duration", KIND_NUMBER, "request_time httpRequest.latency", NULL },
-	{ "duration", KIND_NANOSECONDS, "event.duration durationns latencyns", NULL },
+	    nullptr },
+	{ "duration", KIND_NUMBER, "request_time httpRequest.latency", nullptr },
+	{ "duration", KIND_NANOSECONDS, "event.duration durationns latencyns", nullptr },
 	{ "duration", KIND_MICROSECONDS,
 	    "durationus durationusec durationmicros latencyus responsetimeus requesttimeus "
 	    "timetakenus",
-	    NULL },
+	    nullptr },
 	{ "duration", KIND_MILLISECONDS,
 	    "durationms durationmsec durationmillis latencyms responsetimems requesttimems "
 	    "timetakenms elapsedms",
-	    NULL },
-	{ "duration", KIND_NUMBER, "duration_s durationsec durationseconds", NULL },
-	{ "duration", KIND_WITH_UNIT, "=duration", NULL },
+	    nullptr },
+	{ "duration", KIND_NUMBER, "duration_s durationsec durationseconds", nullptr },
+	{ "duration", KIND_WITH_UNIT, "=duration", nullptr },
 	{ "duration", KIND_NANOSECONDS, "Duration",
 	    "DownstreamStatus RequestPath StartUTC ClientHost" },
-	{ "duration", KIND_TIME_TAKEN, "time-taken", NULL },
+	{ "duration", KIND_TIME_TAKEN, "time-taken", nullptr },
 	{ "cache", KIND_TEXT,
 	    "cache upstreamcachestatus xedgeresulttype cachecachestatus handling cachestatus "
 	    "cacheresult xcache",
-	    NULL },
-	{ "cache", KIND_HIT, "httprequestcachehit", NULL },
+	    nullptr },
+	{ "cache", KIND_HIT, "httprequestcachehit", nullptr },
 	{ "country", KIND_TEXT,
 	    "country ccountry clientcountry countrycode geoipcountrycode geoip2datacountrycode "
 	    "sourcegeocountryisocode",
-	    NULL },
-	{ NULL, KIND_LIST,
+	    nullptr },
+	{ nullptr, KIND_LIST,
 	    "upstream_addr upstream_status upstream_response_time upstream_connect_time "
 	    "upstream_header_time upstream_response_length upstream_bytes_received "
 	    "upstream_bytes_sent upstream_queue_time proxy_add_x_forwarded_for",
-	    NULL },
+	    nullptr },
 };
 
 /* Exact names are held with their mark, apart from the others. */
@@ -157,11 +157,11 @@ vocabulary_find(const struct vocabulary *vocabulary, struct bytes name)
 	char room[LONGEST_NAME + 1];
 
 	if (name.size > LONGEST_NAME)
-		return NULL;
+		return nullptr;
 	uint32_t id = dict_find(&vocabulary->names, marked(room, name));
 	if (id == DICT_ABSENT)
 		id = dict_find(&vocabulary->names, simplified(room, name));
-	return id != DICT_ABSENT ? &vocabulary->meanings[id] : NULL;
+	return id != DICT_ABSENT ? &vocabulary->meanings[id] : nullptr;
 }
 
 /* The place of the first of the words that starts the name, or is all of it; else SIZE_MAX. */

@@ -19,7 +19,8 @@ could_run_as_formula(struct bytes text)
 
 	while (text.size > 0 && (*text.data == ' ' || *text.data == '\t'))
 		text = bytes_after(text, 1);
-	return text.size > 1 && strchr("=+-@", *text.data) != NULL && !decimal_parse(text, &number);
+	return text.size > 1 && strchr("=+-@", *text.data) != nullptr &&
+	    !decimal_parse(text, &number);
 }
 
 static struct bytes
@@ -49,12 +50,12 @@ put_json_character(char *to, struct bytes *raw)
 	const bool control = bytes[0] < ' ' || bytes[0] == 0x7f ||
 	    (size == 2 && bytes[0] == 0xc2 && bytes[1] < 0xa0);
 	static const char named[] = "\"\\\t\n\r", names[] = "\"\\tnr";
-	const char *name = bytes[0] != 0 ? strchr(named, bytes[0]) : NULL;
+	const char *name = bytes[0] != 0 ? strchr(named, bytes[0]) : nullptr;
 
 	*raw = bytes_after(*raw, MAX(size, 1));
 	if (size == 0)
 		return escape_hex_byte(mempcpy(to, "\\", 1), (char)bytes[0], true);
-	if (name != NULL)
+	if (name != nullptr)
 		return mempcpy(mempcpy(to, "\\", 1), &names[name - named], 1);
 	if (!control)
 		return mempcpy(to, bytes, size);
@@ -114,7 +115,7 @@ times_on_clock(struct arena *arena, const struct values *values, struct zone zon
 	struct decimal instant;
 
 	for (uint32_t code = 0; code < values->count; code++) {
-		if (value_instant(values, code, NULL, &instant))
+		if (value_instant(values, code, nullptr, &instant))
 			texts[code] = arena_keep(arena,
 			    instant_format(arena_reserve(arena, INSTANT_MOST_BYTES), instant,
 				values->form == FORM_TEXT ? instant.scale : values->digits,

@@ -80,7 +80,7 @@ commit(struct sink *sink, struct error *error)
 	outfile_write(self->file, buffer_bytes(&marker));
 	buffer_free(&marker);
 	outfile_commit(self->file);
-	self->file = NULL;
+	self->file = nullptr;
 	return true;
 }
 

@@ -64,7 +64,7 @@ weave_ragged(struct buffer *out, const struct sheet *sheet, uint32_t end)
 	for (uint32_t row = sheet->woven; row < end; row++) {
 		struct decimal width;
 
-		if (widths == NULL || !value_number(widths, values_code(widths, row), &width))
+		if (widths == nullptr || !value_number(widths, values_code(widths, row), &width))
 			width.units = 1;
 		weave_rows(
 		    out, sheet->strands, MIN((size_t)width.units, sheet->count), row, row + 1);
@@ -119,7 +119,7 @@ prepare(void *sink, struct block *block, struct error *error)
 	sheet->strands = ARENA_ZEROS(arena, struct strand, sheet->count + 1);
 	struct column absent = { .values = values_constant(arena, BYTES(""), block->rows) };
 	for (size_t i = 0; i < sheet->count; i++) {
-		struct column *column = sheet->columns[i] != NULL ? sheet->columns[i] : &absent;
+		struct column *column = sheet->columns[i] != nullptr ? sheet->columns[i] : &absent;
 
 		if (!block_load(block, column, error))
 			return FLOW_FAILED;
@@ -138,11 +138,11 @@ prepare(void *sink, struct block *block, struct error *error)
 	struct column *widths = block_find_hidden(block, WIDTH_COLUMN);
 	const bool narrowed = sheet->count > 1 && block->ncolumns == 1 &&
 	    column_position(block->columns[0]->name) == 1;
-	if (widths != NULL && !block_load(block, widths, error))
+	if (widths != nullptr && !block_load(block, widths, error))
 		return FLOW_FAILED;
-	sheet->is_ragged = style->format == TEXT_TSV && (widths != NULL || narrowed) &&
+	sheet->is_ragged = style->format == TEXT_TSV && (widths != nullptr || narrowed) &&
 	    sheet->count > 0 && column_position(sheet->names[sheet->count - 1].name) > 0;
-	sheet->widths = widths != NULL ? &widths->values : NULL;
+	sheet->widths = widths != nullptr ? &widths->values : nullptr;
 	sheet->stride = (uint32_t)(STRIDE_BYTES / longest_line + 1);
 	sheet->woven = style->format == TEXT_TABLE ? block->rows : 0;
 	weave_some(block, sheet);
@@ -211,7 +211,7 @@ commit(struct sink *sink, struct error *error)
 	write_sheet(self, &sheet, 0, &text);
 	buffer_free(&text);
 	outfile_commit(self->file);
-	self->file = NULL;
+	self->file = nullptr;
 	return true;
 }
 

@@ -24,12 +24,12 @@ replacement_begin(const char *path, struct error *error)
 
 	self->path = memory_string(bytes_of(path));
 	self->made = tempfile_make_directory(path);
-	if ((self->made != NULL || (errno == EEXIST && path_is_directory(path)) ||
+	if ((self->made != nullptr || (errno == EEXIST && path_is_directory(path)) ||
 		fail(error, "%s: %s", path, strerror(errno == EEXIST ? ENOTDIR : errno))) &&
 	    coldir_read_list(path, &self->old_names, &replacing, error))
 		return self;
 	replacement_free(self);
-	return NULL;
+	return nullptr;
 }
 
 /* Another run may have written it since this one began. */
@@ -50,7 +50,7 @@ struct outfile *
 replacement_add(struct replacement *self, char *name, struct error *error)
 {
 	char *path = path_join(self->path, name);
-	struct outfile *file = NULL;
+	struct outfile *file = nullptr;
 	struct stat status;
 
 	APPEND(self->names.names, self->names.count) = name;
@@ -83,7 +83,7 @@ replace_files(struct replacement *self, struct error *error)
 	coldir_write_list(self->path, &both, true);
 	for (size_t i = 0; i < self->nfiles; i++) {
 		outfile_commit(self->files[i]);
-		self->files[i] = NULL;
+		self->files[i] = nullptr;
 	}
 	for (size_t i = 0; i < both.count; i++) {
 		char *path = path_join(self->path, both.names[i]);
@@ -111,9 +111,9 @@ replacement_commit(struct replacement *self, struct error *error)
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &before);
 	const bool replaced = replace_files(self, error);
-	if (replaced && self->made != NULL)
+	if (replaced && self->made != nullptr)
 		tempfile_keep(self->made);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	pthread_sigmask(SIG_SETMASK, &before, nullptr);
 	close(lock);
 	return replaced;
 }
@@ -123,7 +123,7 @@ replacement_free(struct replacement *self)
 {
 	for (size_t i = 0; i < self->nfiles; i++)
 		outfile_abandon(self->files[i]);
-	if (self->made != NULL)
+	if (self->made != nullptr)
 		tempfile_remove(self->made);
 	listing_free(&self->old_names);
 	listing_free(&self->names);

@@ -11,7 +11,7 @@ struct replacement;
 struct replacement *replacement_begin(const char *path, struct error *);
 /* Takes over the name, and keeps the file. Null if someone else's file is in the way. */
 struct outfile *replacement_add(struct replacement *, char *name, struct error *);
-MUST_USE bool replacement_commit(struct replacement *, struct error *);
+[[nodiscard]] bool replacement_commit(struct replacement *, struct error *);
 /* Without a commit, leaves the directory as it was. */
 void replacement_free(struct replacement *);
 

@@ -52,8 +52,8 @@ add_target(struct folder_sink *self, char *name, struct error *error)
 {
 	struct outfile *file = replacement_add(self->replacement, name, error);
 
-	if (file == NULL)
-		return NULL;
+	if (file == nullptr)
+		return nullptr;
 	struct target *target = NEW(struct target);
 	target->file = file;
 	output_start_stream(file);
@@ -96,7 +96,7 @@ keep_old_ids(struct column_target *to, struct error *error)
 	if (!path_is_file(path))
 		return true;
 	struct dictfile *old = dictfile_open(path, false, error);
-	if (old == NULL)
+	if (old == nullptr)
 		return false;
 	const struct dict *values = dictfile_values(old);
 	for (uint32_t id = 0; id < values->count; id++)
@@ -114,10 +114,11 @@ add_column(struct folder_sink *self, const struct schema_column *column, struct 
 	*to = (struct column_target){ .dict.copies = &self->copies };
 	to->values = add_target(
 	    self, coldir_file_name(column->name, as_ids ? COLDIR_IDS : COLDIR_VALUES), error);
-	if (to->values != NULL && as_ids)
+	if (to->values != nullptr && as_ids)
 		to->dictionary =
 		    add_target(self, coldir_file_name(column->name, COLDIR_DICTIONARY), error);
-	if (to->values == NULL || (as_ids && (to->dictionary == NULL || !keep_old_ids(to, error))))
+	if (to->values == nullptr ||
+	    (as_ids && (to->dictionary == nullptr || !keep_old_ids(to, error))))
 		return false;
 	fill_earlier_rows(self, column, to);
 	return true;
@@ -144,11 +145,11 @@ admit(void *sink, struct block *block, struct error *error)
 		struct column_target *to = &self->columns[i];
 		struct column *column = block_find(block, self->schema.columns[i].name);
 
-		if (column == NULL)
+		if (column == nullptr)
 			column = missing_column(block, &self->schema.columns[i]);
 		additions->list[additions->count++] =
 		    (struct addition){ to->values, column, block->rows, 0 };
-		if (to->dictionary == NULL)
+		if (to->dictionary == nullptr)
 			continue;
 		if (!block_load(block, column, error))
 			return FLOW_FAILED;
@@ -178,8 +179,8 @@ prepare(void *sink, struct block *block, struct error *error)
 			block->columns[nhidden++] = block->columns[i];
 	block->ncolumns = nhidden;
 	for (struct addition *next = additions->list; next < additions->list + additions->count;
-	     next++) {
-		if (next->column == NULL)
+	    next++) {
+		if (next->column == nullptr)
 			encode_packed(&block->output, block, self->level);
 		else
 			encode_lines(&block->output, block, next->column, next->rows, self->level);
@@ -241,15 +242,15 @@ output_folder(const char *path, const struct dict *as_ids, int level, struct err
 {
 	struct replacement *replacement = replacement_begin(path, error);
 
-	if (replacement == NULL)
-		return NULL;
+	if (replacement == nullptr)
+		return nullptr;
 	struct folder_sink *self = NEW(struct folder_sink);
 	self->sink = (struct sink){ admit, prepare, write_block, commit, free_sink };
 	self->replacement = replacement;
 	self->as_ids = as_ids;
 	self->level = level;
-	if (add_target(self, memory_string(BYTES(COLDIR_HIDDEN)), error) != NULL)
+	if (add_target(self, memory_string(BYTES(COLDIR_HIDDEN)), error) != nullptr)
 		return &self->sink;
 	free_sink(&self->sink);
-	return NULL;
+	return nullptr;
 }

@@ -69,7 +69,7 @@ add_line(const struct terminal *table, struct buffer *out, const struct strand *
 
 	for (size_t i = 0; i < table->ncolumns; i++) {
 		const struct bytes cell =
-		    strands != NULL ? strand_cell(&strands[i], row) : bytes_of(columns[i].name);
+		    strands != nullptr ? strand_cell(&strands[i], row) : bytes_of(columns[i].name);
 		const size_t padding =
 		    table->widths[i] - MIN(display_width(cell), table->widths[i]);
 		const bool right = columns[i].type == TYPE_NUMBER || columns[i].type == TYPE_ID;
@@ -78,7 +78,7 @@ add_line(const struct terminal *table, struct buffer *out, const struct strand *
 		buffer_keep(
 		    out, escape_for_terminal(buffer_reserve(out, ESCAPE_GROWTH * cell.size), cell));
 		if (has_bar(&columns[i]) && table->ncolumns > 1)
-			add_bar(out, strands != NULL ? count_in(cell) : 0, table->longest_bar);
+			add_bar(out, strands != nullptr ? count_in(cell) : 0, table->longest_bar);
 		add_blanks(out, GAP + (right ? 0 : padding));
 	}
 	while (out->size > start && out->data[out->size - 1] == ' ')
@@ -109,7 +109,7 @@ terminal_add_rows(struct terminal *table, struct buffer *out, const struct stran
 		}
 	}
 	if (table->ntitled < ncolumns)
-		add_line(table, out, NULL, columns, 0);
+		add_line(table, out, nullptr, columns, 0);
 	table->ntitled = ncolumns;
 	for (uint32_t row = 0; row < rows; row++)
 		add_line(table, out, strands, columns, row);

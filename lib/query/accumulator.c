@@ -16,10 +16,10 @@ add_count(struct measure *measure, const struct batch *batch, const struct colum
 	uint64_t *counts = states;
 	bool any_skipped = false;
 
-	if (column != NULL && column->values.count == 1 && aggregates_skip(column, 0))
+	if (column != nullptr && column->values.count == 1 && aggregates_skip(column, 0))
 		return true;
 	batch_count_rows(batch, counts);
-	if (column == NULL)
+	if (column == nullptr)
 		return true;
 	bool *skipped = ARENA_ARRAY(&batch->block->arena, bool, column->values.count);
 	for (uint32_t code = 0; code < column->values.count; code++)
@@ -100,7 +100,7 @@ add_by_runs(const struct batch *batch, const struct values *values, struct decim
 		int128 total = 0;
 
 		do
-			total += or_zero(numbers[codes != NULL ? codes[row] : row]);
+			total += or_zero(numbers[codes != nullptr ? codes[row] : row]);
 		while (++row < rows && groups[row] == group);
 		sums[group].units += total;
 	}
@@ -130,18 +130,18 @@ add_numbers(const struct batch *batch, const struct values *values, struct decim
 
 	if (values->count == 1 && or_zero(numbers[0]) == 0)
 		total = 0;
-	else if (batch->weights != NULL)
+	else if (batch->weights != nullptr)
 		for (size_t row = 0; row < rows; row++)
 			sums[batch_group(batch, row)].units +=
 			    (int128)or_zero(numbers[values_code(values, row)]) *
 			    batch->weights[row];
-	else if (groups != NULL && has_long_runs(batch))
+	else if (groups != nullptr && has_long_runs(batch))
 		add_by_runs(batch, values, sums);
-	else if (groups != NULL)
+	else if (groups != nullptr)
 		for (size_t row = 0; row < rows; row++)
 			sums[groups[row]].units +=
-			    or_zero(numbers[codes != NULL ? codes[row] : row]);
-	else if (codes != NULL)
+			    or_zero(numbers[codes != nullptr ? codes[row] : row]);
+	else if (codes != nullptr)
 		for (size_t row = 0; row < rows; row++)
 			total += or_zero(numbers[codes[row]]);
 	else
@@ -160,13 +160,13 @@ add_sum(struct measure *measure, const struct batch *batch, const struct column 
 
 	if (!quantities_read(&terms, measure, batch->block, column, error))
 		return false;
-	if (terms.list == NULL)
+	if (terms.list == nullptr)
 		add_numbers(batch, terms.values, sums);
-	for (size_t row = 0; terms.list != NULL && row < batch->block->rows; row++) {
+	for (size_t row = 0; terms.list != nullptr && row < batch->block->rows; row++) {
 		struct decimal term = terms.list[values_code(terms.values, row)];
 
 		if (term.scale >= 0 &&
-		    ((batch->weights != NULL &&
+		    ((batch->weights != nullptr &&
 			 !decimal_multiply(&term, (struct decimal){ batch->weights[row], 0 })) ||
 			!decimal_add(&sums[batch_group(batch, row)], term)))
 			return accumulator_overflow(measure, error);
@@ -219,12 +219,12 @@ add_extreme(struct measure *measure, const struct batch *batch, const struct col
 	if (!quantities_read(&seen, measure, batch->block, column, error))
 		return false;
 	/* Every value is some row's, so one group need not look at the rows. */
-	for (uint32_t code = 0; batch->groups == NULL && code < seen.values->count; code++)
+	for (uint32_t code = 0; batch->groups == nullptr && code < seen.values->count; code++)
 		keep_extreme(states, quantity_at(&seen, code), direction);
-	for (size_t row = 0; batch->groups != NULL && row < batch->block->rows; row++)
+	for (size_t row = 0; batch->groups != nullptr && row < batch->block->rows; row++)
 		keep_extreme(&states[batch->groups[row]],
 		    quantity_at(&seen, values_code(seen.values, row)), direction);
-	for (size_t group = 0; seen.list == NULL && group < batch->count; group++) {
+	for (size_t group = 0; seen.list == nullptr && group < batch->count; group++) {
 		states[group].scale--;
 		states[group] = decimal_trim(states[group], seen.values->digits);
 		states[group].scale++;

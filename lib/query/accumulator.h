@@ -25,6 +25,6 @@ struct accumulator_kind {
 extern const struct accumulator_kind accumulate_count, accumulate_sum, accumulate_min,
     accumulate_max;
 
-MUST_USE bool accumulator_overflow(const struct measure *, struct error *);
+[[nodiscard]] bool accumulator_overflow(const struct measure *, struct error *);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include <arpa/inet.h>
 
-#define V4_MAPPED ((uint128)0xffff << ADDRESS_V4_BITS)
-#define TOP_BIT ((uint128)1 << (ADDRESS_BITS - 1))
+static constexpr uint128 V4_MAPPED = (uint128)0xffff << ADDRESS_V4_BITS;
+static constexpr uint128 TOP_BIT = (uint128)1 << (ADDRESS_BITS - 1);
 
 enum { V4_PREFIX = ADDRESS_BITS - ADDRESS_V4_BITS };
 

@@ -57,7 +57,7 @@ find_collector(struct aggregates *all, const struct aggregate_kind *kind, const 
 		    bytes_is(text, known->text))
 			return i;
 	}
-	const bool takes_times = kind->accumulator == NULL || kind->accumulator->takes_times;
+	const bool takes_times = kind->accumulator == nullptr || kind->accumulator->takes_times;
 	APPEND(all->collectors, all->ncollectors) = (struct collector){ kind->accumulator,
 		kind->tally, expr, memory_string(text), { user, takes_times, zone, false, false } };
 	return all->ncollectors - 1;
@@ -82,24 +82,23 @@ add(struct aggregates *all, struct aggregate aggregate, struct bytes word, struc
     const struct scope *scope, struct error *error)
 {
 	const bool has_argument = argument.part.size > 0;
-	struct expr *expr = has_argument ? term_parse_expr(argument, scope, error) : NULL;
+	struct expr *expr = has_argument ? term_parse_expr(argument, scope, error) : nullptr;
 
-	if (has_argument && expr == NULL) {
+	if (has_argument && expr == nullptr) {
 		free(aggregate.name);
 		return false;
 	}
 	const char *subject = has_argument ? expr_name(expr) : "";
 	aggregate.text = memory_printf("%.*s%s%.*s", BYTES_SHOWN(word), has_argument ? ":" : "",
 	    (int)argument.part.size, argument.part.data);
-	if (aggregate.name == NULL && word.size == 0)
+	if (aggregate.name == nullptr && word.size == 0)
 		aggregate.name = memory_printf("%s", subject);
-	if (aggregate.name == NULL)
+	if (aggregate.name == nullptr)
 		aggregate.name = memory_printf("%.*s%s%s", BYTES_SHOWN(word),
 		    has_argument ? "_" : "", subject + (*subject == '$'));
 	/* So that -s and --having can name p99.9 without quotes. */
 	for (char *dot = aggregate.name;
-	     dot < aggregate.name + word.size && bytes_starts(bytes_of(aggregate.name), word);
-	     dot++)
+	    dot < aggregate.name + word.size && bytes_starts(bytes_of(aggregate.name), word); dot++)
 		if (*dot == '.')
 			*dot = '_';
 	if (has_argument)
@@ -131,10 +130,11 @@ find_kind(struct aggregate *aggregate, struct excerpt word, struct error *error)
 	    : strcmp(wrong, "median") == 0              ? "p50"
 					   : suggest_nearest(wrong, names, COUNT_OF(names));
 	excerpt_fail(word, error, "unknown aggregate '%s'; %s%s%s", wrong,
-	    nearest != NULL ? "did you mean "
-			    : "there are count, pct, and sum, min, max, mean, distinct, approx and "
-			      "pNN, as in sum:bytes",
-	    nearest != NULL ? nearest : "", nearest != NULL ? "?" : "");
+	    nearest != nullptr
+		? "did you mean "
+		: "there are count, pct, and sum, min, max, mean, distinct, approx and "
+		  "pNN, as in sum:bytes",
+	    nearest != nullptr ? nearest : "", nearest != nullptr ? "?" : "");
 	free(wrong);
 	return false;
 }
@@ -168,7 +168,7 @@ bool
 aggregates_parse(
     struct aggregates *all, const char *list, const struct scope *scope, struct error *error)
 {
-	for (struct excerpt rest = excerpt_of(list); rest.part.data != NULL;)
+	for (struct excerpt rest = excerpt_of(list); rest.part.data != nullptr;)
 		if (!parse_one(all, term_next(&rest), scope, error))
 			return false;
 	return true;
@@ -178,7 +178,7 @@ bool
 aggregates_parse_sums(
     struct aggregates *all, const char *list, const struct scope *scope, struct error *error)
 {
-	for (struct excerpt rest = excerpt_of(list); rest.part.data != NULL;) {
+	for (struct excerpt rest = excerpt_of(list); rest.part.data != nullptr;) {
 		struct excerpt item = term_next(&rest);
 
 		if (item.part.size == 0)
@@ -209,7 +209,7 @@ aggregates_add_saved(
 	struct bytes argument = bytes_of(text);
 	const struct excerpt word = { text, bytes_cut(&argument, ':') };
 	struct aggregate aggregate = { 0 };
-	struct expr *expr = NULL;
+	struct expr *expr = nullptr;
 
 	if (!find_kind(&aggregate, word, error))
 		return false;
@@ -224,7 +224,7 @@ aggregates_add_saved(
 void
 aggregates_count_rows(struct aggregates *all)
 {
-	find_collector(all, &count_kind, NULL, BYTES(""), count_kind.name, (struct zone){ 0 });
+	find_collector(all, &count_kind, nullptr, BYTES(""), count_kind.name, (struct zone){ 0 });
 }
 
 void

@@ -70,15 +70,15 @@ struct aggregates {
 };
 
 /* A list such as "count,errors=mean:(status >= 500),p99:duration", which is borrowed. */
-MUST_USE bool aggregates_parse(
+[[nodiscard]] bool aggregates_parse(
     struct aggregates *, const char *list, const struct scope *, struct error *);
 /* Sums of a list of terms, as -c takes it, each named after its term. */
-MUST_USE bool aggregates_parse_sums(
+[[nodiscard]] bool aggregates_parse_sums(
     struct aggregates *, const char *list, const struct scope *, struct error *);
 /* The sum of the column with exactly this name. */
 void aggregates_add_sum(struct aggregates *, const char *column);
 /* One that is only to be merged, by its text: the expression is never parsed or evaluated. */
-MUST_USE bool aggregates_add_saved(
+[[nodiscard]] bool aggregates_add_saved(
     struct aggregates *, const char *name, const char *text, struct error *);
 /* Has the rows counted, whether or not an aggregate needs that. */
 void aggregates_count_rows(struct aggregates *);

@@ -8,9 +8,9 @@ batch_of(struct block *block)
 	struct column *weights = block_find_hidden(block, WEIGHT_COLUMN);
 	struct error cannot_fail;
 	const bool weighted =
-	    block->is_condensed && weights != NULL && block_load(block, weights, &cannot_fail);
+	    block->is_condensed && weights != nullptr && block_load(block, weights, &cannot_fail);
 
-	return (struct batch){ block, 1, NULL, weighted ? weights->values.numbers : NULL };
+	return (struct batch){ block, 1, nullptr, weighted ? weights->values.numbers : nullptr };
 }
 
 static uint32_t
@@ -85,10 +85,10 @@ batch_count_rows(const struct batch *batch, uint64_t *counts)
 {
 	struct block *block = batch->block;
 
-	if (batch->weights != NULL)
+	if (batch->weights != nullptr)
 		for (size_t row = 0; row < block->rows; row++)
 			counts[batch_group(batch, row)] += (uint64_t)batch->weights[row];
-	else if (batch->groups != NULL)
+	else if (batch->groups != nullptr)
 		codes_count(&block->arena, batch->groups, block->rows, batch->count, counts);
 	else
 		counts[0] += block->rows;

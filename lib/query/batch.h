@@ -17,13 +17,13 @@ struct batch batch_of(struct block *);
 static inline int64_t
 batch_weight(const struct batch *batch, size_t row)
 {
-	return batch->weights != NULL ? batch->weights[row] : 1;
+	return batch->weights != nullptr ? batch->weights[row] : 1;
 }
 
 static inline uint32_t
 batch_group(const struct batch *batch, size_t row)
 {
-	return batch->groups != NULL ? batch->groups[row] : 0;
+	return batch->groups != nullptr ? batch->groups[row] : 0;
 }
 
 /* Splits each group by these values, which must be distinct. */

@@ -85,7 +85,8 @@ clock_bucket(int64_t width, struct clock *clock, int64_t instant)
 	const int32_t offset = clock_offset(clock, instant);
 	const struct bucket even = multiple_of(width, -offset, instant);
 
-	if (clock->zone.name == NULL || (even.start >= clock->from && even.until <= clock->until))
+	if (clock->zone.name == nullptr ||
+	    (even.start >= clock->from && even.until <= clock->until))
 		return even;
 	/* Looked up afresh, the span ends within a day of the instant only at a change. */
 	*clock = (struct clock){ .zone = clock->zone };

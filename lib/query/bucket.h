@@ -28,7 +28,7 @@ bucketing_scale(struct bucketing bucketing)
 }
 
 /* False if no unit can count that many seconds. */
-MUST_USE bool bucketing_of_width(struct decimal seconds, struct bucketing *);
+[[nodiscard]] bool bucketing_of_width(struct decimal seconds, struct bucketing *);
 /* Whether every fine bucket lies within one coarse bucket, as long as the clock is never reset. */
 bool bucketing_nests(struct bucketing fine, struct bucketing coarse);
 struct bucket bucket_of(struct bucketing, struct clock *, struct decimal instant);

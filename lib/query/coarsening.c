@@ -40,11 +40,11 @@ read_key(struct coarsening *self, const struct fact *fact)
 
 	/* With a list, parsing would open a file that the partial names. */
 	if (spelling_subject(fact->text).size == 0 ||
-	    strchr(bytes_end(spelling_subject(fact->text)), '@') != NULL)
+	    strchr(bytes_end(spelling_subject(fact->text)), '@') != nullptr)
 		return key;
 	const char *again = spelling_with_subject(&self->arena, fact->text, bytes_of(column));
 	struct expr *call = expr_parse_value(excerpt_of(again), self->scope, &ignored);
-	if (call != NULL && expr_is_time_bucket(call)) {
+	if (call != nullptr && expr_is_time_bucket(call)) {
 		key.kept = again;
 		key.subject = spelling_subject(fact->text);
 		key.bucketing = call->bucketing;
@@ -61,7 +61,7 @@ coarsening_new(const struct facts *facts, struct zone held, const struct scope *
 	*self = (struct coarsening){ .facts = facts, .held_zone = held, .scope = scope };
 	self->changes_zone = strcmp(spelling_of_zone(&self->arena, held),
 				 spelling_of_zone(&self->arena, scope->zone)) != 0;
-	for (const struct fact *fact; (fact = facts_at(facts, FACT_KEY, self->nkeys)) != NULL;) {
+	for (const struct fact *fact; (fact = facts_at(facts, FACT_KEY, self->nkeys)) != nullptr;) {
 		const struct held_key key = read_key(self, fact);
 
 		APPEND(self->keys, self->nkeys) = key;
@@ -110,21 +110,21 @@ static const struct held_key *
 key_named_by(const struct coarsening *self, const struct expr *expr)
 {
 	const struct schema_column *column =
-	    expr_is_column(expr) ? schema_find(&self->names, expr_name(expr)) : NULL;
+	    expr_is_column(expr) ? schema_find(&self->names, expr_name(expr)) : nullptr;
 
-	return column != NULL ? &self->keys[column - self->names.columns] : NULL;
+	return column != nullptr ? &self->keys[column - self->names.columns] : nullptr;
 }
 
 static const struct held_key *
 key_kept_by(const struct coarsening *self, const struct expr *expr, const char *spelling)
 {
-	const struct held_key *spelled = NULL;
+	const struct held_key *spelled = nullptr;
 
 	for (size_t i = self->nkeys; i-- > 0;)
 		if (strcmp(self->keys[i].spelling, spelling) == 0)
 			spelled = &self->keys[i];
 	const struct held_key *named = key_named_by(self, expr);
-	return named != NULL ? named : spelled;
+	return named != nullptr ? named : spelled;
 }
 
 /* So day(time) may be asked of hour(time), as day(hour) may. Prefers a key that nests. */
@@ -133,11 +133,11 @@ bucket_within(const struct coarsening *self, const struct expr *call, const char
 {
 	const struct held_key *found = key_named_by(self, call->operands[0]);
 
-	if (found != NULL)
-		return found->subject.size > 0 ? found : NULL;
+	if (found != nullptr)
+		return found->subject.size > 0 ? found : nullptr;
 	for (const struct held_key *key = self->keys; key < self->keys + self->nkeys; key++)
 		if (bytes_equal(key->subject, spelling_subject(spelling)) &&
-		    (found == NULL || !bucketing_nests(found->bucketing, call->bucketing)))
+		    (found == nullptr || !bucketing_nests(found->bucketing, call->bucketing)))
 			found = key;
 	return found;
 }
@@ -150,32 +150,32 @@ coarsening_add_key(
 	char *name = term_take_name(&item);
 	struct expr *expr = term_parse_expr(item, self->scope, error);
 
-	if (expr == NULL) {
+	if (expr == nullptr) {
 		free(name);
-		return NULL;
+		return nullptr;
 	}
-	const char *spelling = spelling_of(arena, item.part, self->scope, NULL), *text = NULL;
+	const char *spelling = spelling_of(arena, item.part, self->scope, nullptr), *text = nullptr;
 	const struct held_key *key = key_kept_by(self, expr, spelling);
 
-	if (name == NULL)
-		name = memory_string(bytes_of(key != NULL ? key->name : expr_name(expr)));
-	if (key != NULL) {
+	if (name == nullptr)
+		name = memory_string(bytes_of(key != nullptr ? key->name : expr_name(expr)));
+	if (key != nullptr) {
 		text = key->kept;
 		spelling = key->spelling;
 	} else if (expr_is_time_bucket(expr) &&
-	    (key = bucket_within(self, expr, spelling)) != NULL) {
+	    (key = bucket_within(self, expr, spelling)) != nullptr) {
 		text = spelling_with_subject(arena, spelling, bytes_of(key->column));
 		spelling = spelling_with_subject(arena, spelling, key->subject);
 	} else {
 		spelling = spelling_of(arena, item.part, self->scope, self->facts);
 	}
-	if (text != NULL) {
+	if (text != nullptr) {
 		expr_free(expr);
 		expr = text == key->column ? expr_column(key->name)
 					   : expr_parse_value(excerpt_of(text), self->scope, error);
 	}
 	APPEND(keys->list, keys->count) = (struct term){ name, expr };
-	return expr != NULL && coarsening_check(self, expr, error) ? spelling : NULL;
+	return expr != nullptr && coarsening_check(self, expr, error) ? spelling : nullptr;
 }
 
 bool
@@ -184,7 +184,7 @@ coarsening_check(struct coarsening *self, const struct expr *expr, struct error 
 	const bool is_bucket = expr_is_time_bucket(expr);
 	const struct held_key *key = key_named_by(self, is_bucket ? expr->operands[0] : expr);
 
-	if (key == NULL || key->subject.size == 0) {
+	if (key == nullptr || key->subject.size == 0) {
 		for (size_t i = 0; i < expr->noperands; i++)
 			if (!coarsening_check(self, expr->operands[i], error))
 				return false;
@@ -219,7 +219,7 @@ coarsening_bound(
 	const char *option = is_until ? "--until" : "--since";
 	char when[INSTANT_MOST_BYTES];
 
-	*instant_format(when, instant, 0, NULL) = '\0';
+	*instant_format(when, instant, 0, nullptr) = '\0';
 	error_format(
 	    error, EXIT_MISUSE, "%s: no key of the partials is time or a bucket of it", option);
 	for (const struct held_key *key = self->keys; key < self->keys + self->nkeys; key++) {
@@ -237,7 +237,7 @@ coarsening_bound(
 		free(text);
 		return expr_parse_condition(excerpt_of(kept), self->scope, error);
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* A later instant never has an earlier bucket, so a bucket's first and last instants decide. */
@@ -251,11 +251,11 @@ check_nesting(const struct coarsening *self, const struct nesting *nesting, stru
 	char when[INSTANT_MOST_BYTES];
 	struct decimal first;
 
-	if (column == NULL)
+	if (column == nullptr)
 		return false;
 	values_make_distinct(&block->arena, &column->values, block->rows);
 	for (uint32_t code = 0; code < column->values.count; code++) {
-		if (!value_instant(&column->values, code, NULL, &first))
+		if (!value_instant(&column->values, code, nullptr, &first))
 			continue;
 		const struct decimal last = { bucket_next(fine, &held, first) - 1,
 			bucketing_scale(fine) };

@@ -11,14 +11,14 @@ struct coarsening;
 struct coarsening *coarsening_new(const struct facts *, struct zone held, const struct scope *);
 void coarsening_free(struct coarsening *);
 /* Fails if the zones differ, and what the partials hold may depend on theirs. */
-MUST_USE bool coarsening_check_zone(const struct coarsening *, struct error *);
+[[nodiscard]] bool coarsening_check_zone(const struct coarsening *, struct error *);
 /* The partials' keys. */
 const struct schema *coarsening_names(const struct coarsening *);
 
 /* Appends an item of -k to the keys. Gives how one pass would spell it, or null on error. */
 const char *coarsening_add_key(struct coarsening *, struct excerpt, struct terms *, struct error *);
 /* Fails if the expression puts the partials' buckets into others that cannot hold them. */
-MUST_USE bool coarsening_check(struct coarsening *, const struct expr *, struct error *);
+[[nodiscard]] bool coarsening_check(struct coarsening *, const struct expr *, struct error *);
 /* The condition for --since or --until. Null on error. */
 struct expr *coarsening_bound(struct coarsening *, struct decimal, bool is_until, struct error *);
 

@@ -206,7 +206,7 @@ compare_columns(const struct expr *comparison, const struct view *view, struct c
 {
 	const enum domain typed = MAX(domain_of_type(left->type), domain_of_type(right->type));
 	const bool are_texts = left->type == TYPE_TEXT && right->type == TYPE_TEXT;
-	const struct flags flags = flags_new(view->arena, view->rows, NULL);
+	const struct flags flags = flags_new(view->arena, view->rows, nullptr);
 	enum domain first = are_texts ? DOMAIN_ADDRESS : DOMAIN_NUMBER, last = DOMAIN_ADDRESS;
 
 	if (typed != DOMAIN_BYTES)

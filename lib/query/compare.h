@@ -4,7 +4,7 @@
 
 #include "query/expr_node.h"
 
-MUST_USE bool compare_check_types(const struct expr *, const struct block *, struct error *);
+[[nodiscard]] bool compare_check_types(const struct expr *, const struct block *, struct error *);
 /* A misuse error for a literal that cannot be compared with a subject of this type. */
 bool compare_refuse(const struct expr *subject, enum column_type, struct bytes literal,
     struct excerpt, struct error *);

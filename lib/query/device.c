@@ -7,13 +7,13 @@ static const char *const bots[] = { "bot", "crawl", "spider", "slurp", "scan", "
 	"uptime", "archiver", "feed", "externalhit", "externalagent", "mediapartners",
 	"googleother", "google-", "http://", "https://", "curl/", "wget", "python", "java/",
 	"go-http-client", "libwww", "httpclient", "guzzle", "axios/", "postman", "zgrab", "nmap",
-	"nikto", "sqlmap", "apachebench", "route53", "amazon cloudfront", NULL };
+	"nikto", "sqlmap", "apachebench", "route53", "amazon cloudfront", nullptr };
 static const char *const televisions[] = { "smart-tv", "smarttv", "android tv", "googletv",
-	"appletv", "hbbtv", "crkey", "roku", "playstation", "xbox", "nintendo", NULL };
-static const char *const tablets[] = { "ipad", "tablet;", "kindle", "silk/", "playbook", NULL };
+	"appletv", "hbbtv", "crkey", "roku", "playstation", "xbox", "nintendo", nullptr };
+static const char *const tablets[] = { "ipad", "tablet;", "kindle", "silk/", "playbook", nullptr };
 static const char *const phones[] = { "mobi", "iphone", "ipod", "windows phone", "blackberry",
-	"opera mini", "symbian", "midp", "dalvik/", NULL };
-static const char *const desktops[] = { "windows", "macintosh", "x11", "cros ", "linux", NULL };
+	"opera mini", "symbian", "midp", "dalvik/", nullptr };
+static const char *const desktops[] = { "windows", "macintosh", "x11", "cros ", "linux", nullptr };
 
 enum { TRIPLE_BITS = 12 };
 
@@ -38,15 +38,15 @@ mentions(const struct agent *agent, const char *word)
 	const uint32_t hash = hash_triple(word);
 
 	return (agent->triples[hash / 8] >> hash % 8 & 1) != 0 &&
-	    memmem(agent->text.data, agent->text.size, word, strlen(word)) != NULL;
+	    memmem(agent->text.data, agent->text.size, word, strlen(word)) != nullptr;
 }
 
 static bool
 mentions_any(const struct agent *agent, const char *const *words)
 {
-	while (*words != NULL && !mentions(agent, *words))
+	while (*words != nullptr && !mentions(agent, *words))
 		words++;
-	return *words != NULL;
+	return *words != nullptr;
 }
 
 static const char *

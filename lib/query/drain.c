@@ -43,7 +43,7 @@ fill(void *context, void *item, struct error *error)
 
 	if (block->sequence++ % SEQUENCE_STEP > 0)
 		block_empty(block);
-	return block->fill != NULL ? block->fill(block, error) : FLOW_ON;
+	return block->fill != nullptr ? block->fill(block, error) : FLOW_ON;
 }
 
 static enum flow
@@ -70,14 +70,14 @@ drain(struct source *source, struct sink *sink, struct error *error)
 		struct step *step =
 		    i < source->nsteps ? &source->steps[i] : &of_sink[i - source->nsteps];
 
-		if (step->run != NULL)
+		if (step->run != nullptr)
 			stages[pipeline.nstages++] =
 			    (struct stage){ run_step, step, step->in_order };
 	}
 	bool good = pipeline_run(&pipeline, error);
 	free(stages);
 	for (size_t i = 0; good && i < source->nsteps; i++)
-		good = source->steps[i].finish == NULL ||
+		good = source->steps[i].finish == nullptr ||
 		    source->steps[i].finish(source->steps[i].context, error);
-	return good && (sink->commit == NULL || sink->commit(sink, error));
+	return good && (sink->commit == nullptr || sink->commit(sink, error));
 }

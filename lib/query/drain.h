@@ -6,6 +6,6 @@
 #include "output/sink.h"
 
 /* If the source has a schema, a block with those columns and no rows goes first. Commits. */
-MUST_USE bool drain(struct source *, struct sink *, struct error *);
+[[nodiscard]] bool drain(struct source *, struct sink *, struct error *);
 
 #endif

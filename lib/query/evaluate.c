@@ -15,7 +15,7 @@ fetch_column(const struct expr *expr, const struct view *view)
 {
 	struct column *whole = block_column(view->block, expr->name, view->error);
 
-	if (whole == NULL || view->picked == NULL)
+	if (whole == nullptr || view->picked == nullptr)
 		return whole;
 	struct column *part = column_new(view->block, whole->name, whole->type);
 	part->values = values_take(view->arena, &whole->values, view->picked, view->rows);
@@ -32,7 +32,7 @@ literal_text(const struct literal *literal, enum column_type type, struct arena 
 		return arena_copy(arena, escape(arena, literal->raw));
 	char *to = arena_reserve(arena, VALUE_MOST_BYTES);
 	return arena_keep(arena,
-	    domain == DOMAIN_TIME ? instant_format(to, key, key.scale, NULL)
+	    domain == DOMAIN_TIME ? instant_format(to, key, key.scale, nullptr)
 				  : decimal_format(to, key, 0));
 }
 
@@ -72,11 +72,11 @@ evaluate(const struct expr *expr, const struct view *view)
 		return result;
 	}
 	if (expr->kind != EXPR_CALL)
-		return condition_values(expr, view, &result->values) ? result : NULL;
+		return condition_values(expr, view, &result->values) ? result : nullptr;
 	struct column *subject = evaluate(expr->operands[0], view);
-	return subject != NULL && expr->function->apply(expr, view, subject, &result->values)
+	return subject != nullptr && expr->function->apply(expr, view, subject, &result->values)
 	    ? result
-	    : NULL;
+	    : nullptr;
 }
 
 /* Replaces the answers that are still open by the operand's. */
@@ -90,7 +90,7 @@ test_open_rows(const struct expr *operand, const struct view *view, bool open, s
 	const uint32_t *rows = flags_rows(view->arena, flags, open);
 	narrow.rows = flags_count(flags, open);
 	narrow.picked = rows;
-	if (view->picked != NULL) {
+	if (view->picked != nullptr) {
 		uint32_t *picked = ARENA_ARRAY(view->arena, uint32_t, narrow.rows);
 
 		for (uint32_t i = 0; i < narrow.rows; i++)
@@ -139,7 +139,7 @@ test_junction(const struct expr *junction, const struct view *view, struct flags
 	bool started = false;
 
 	for (size_t i = 0; i < junction->noperands && (!started || flags_has(flags, !either));
-	     i++) {
+	    i++) {
 		const struct expr *operand = junction->operands[i];
 
 		if (expr_verdict(operand, view->block) == idle)
@@ -157,7 +157,7 @@ test_subject(const struct expr *expr, const struct view *view, struct flags *fla
 {
 	struct column *subject = evaluate(expr->operands[0], view), *other;
 
-	if (subject == NULL)
+	if (subject == nullptr)
 		return false;
 	if (expr->kind == EXPR_MATCH)
 		return regex_test(expr->regex, view, subject, flags);
@@ -165,7 +165,7 @@ test_subject(const struct expr *expr, const struct view *view, struct flags *fla
 		*flags = members_test(expr, view, subject);
 	else if (expr->operands[1]->kind == EXPR_LITERAL)
 		*flags = compare_with_literal(expr, view, subject);
-	else if ((other = evaluate(expr->operands[1], view)) != NULL)
+	else if ((other = evaluate(expr->operands[1], view)) != nullptr)
 		*flags = compare_columns(expr, view, subject, other);
 	else
 		return false;
@@ -206,7 +206,7 @@ expr_evaluate(const struct expr *expr, struct block *block, struct error *error)
 {
 	const struct view view = view_all(block, error);
 
-	return expr_check_types(expr, block, error) ? evaluate(expr, &view) : NULL;
+	return expr_check_types(expr, block, error) ? evaluate(expr, &view) : nullptr;
 }
 
 bool

@@ -53,8 +53,8 @@ expr_join(enum expr_kind kind, struct expr *first, struct expr *second)
 struct expr *
 expr_and(struct expr *first, struct expr *second)
 {
-	if (first == NULL || second == NULL)
-		return first != NULL ? first : second;
+	if (first == nullptr || second == nullptr)
+		return first != nullptr ? first : second;
 	return expr_join(EXPR_AND, first, second);
 }
 
@@ -71,7 +71,7 @@ expr_column(const char *name)
 void
 expr_free(struct expr *expr)
 {
-	if (expr == NULL)
+	if (expr == nullptr)
 		return;
 	for (size_t i = 0; i < expr->noperands; i++)
 		expr_free(expr->operands[i]);

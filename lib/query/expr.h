@@ -14,7 +14,7 @@ struct scope {
 	const char **variables; /* each "name=value"; the last of a name wins */
 };
 
-MUST_USE bool scope_find(const struct scope *, struct bytes name, struct bytes *value);
+[[nodiscard]] bool scope_find(const struct scope *, struct bytes name, struct bytes *value);
 
 /* A part of an option's argument. Messages show the whole and mark the place. */
 struct excerpt {
@@ -58,7 +58,7 @@ void expr_visit_columns(const struct expr *,
  */
 struct column *expr_evaluate(const struct expr *, struct block *, struct error *);
 /* Keeps the rows that meet a condition, and drops the asides. */
-MUST_USE bool expr_filter(const struct expr *, struct block *, struct error *);
+[[nodiscard]] bool expr_filter(const struct expr *, struct block *, struct error *);
 /* False only if the summaries prove that no row meets it. Loads nothing. */
 bool expr_may_match(const struct expr *, const struct block *);
 /* True only if they prove that every row does. */

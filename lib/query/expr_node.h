@@ -63,7 +63,7 @@ expr_is_condition(const struct expr *expr)
 }
 
 /* Loads nothing. */
-MUST_USE bool expr_check_types(const struct expr *, const struct block *, struct error *);
+[[nodiscard]] bool expr_check_types(const struct expr *, const struct block *, struct error *);
 
 /* What summaries say of a condition. A block with no rows may get any answer. */
 enum verdict { VERDICT_NO_ROW, VERDICT_UNKNOWN, VERDICT_EVERY_ROW };
@@ -81,8 +81,8 @@ struct view {
 };
 
 /* An error that names a value, with its file and line, and then says this of it. Gives false. */
-bool view_fail(const struct view *, const struct values *, uint32_t code, const char *format, ...)
-    PRINTF_LIKE(4);
+PRINTF_LIKE(4)
+bool view_fail(const struct view *, const struct values *, uint32_t code, const char *format, ...);
 /* For work that costs more than hashing: afterwards no value is there twice. */
 const struct values *view_distinct(const struct view *, struct column *);
 

@@ -47,7 +47,7 @@ facts_at(const struct facts *facts, enum fact_kind kind, size_t place)
 	for (size_t i = 0; i < facts->count; i++)
 		if (facts->list[i].kind == kind && place-- == 0)
 			return &facts->list[i];
-	return NULL;
+	return nullptr;
 }
 
 void
@@ -91,8 +91,9 @@ show(const struct facts *facts, enum fact_kind kind)
 	struct buffer text = { 0 };
 	const struct fact *fact;
 
-	buffer_printf(&text, "%s%s", facts_at(facts, kind, 0) == NULL ? "no " : "", options[kind]);
-	for (size_t i = 0; (fact = facts_at(facts, kind, i)) != NULL; i++) {
+	buffer_printf(
+	    &text, "%s%s", facts_at(facts, kind, 0) == nullptr ? "no " : "", options[kind]);
+	for (size_t i = 0; (fact = facts_at(facts, kind, i)) != nullptr; i++) {
 		const bool is_named = *fact->name != '\0' && strcmp(fact->name, fact->text) != 0;
 
 		buffer_printf(&text, "%s%s%s%s",
@@ -110,7 +111,7 @@ agree_in(const struct facts *facts, const struct facts *other, enum fact_kind ki
 	for (size_t i = 0;; i++) {
 		const struct fact *a = facts_at(facts, kind, i), *b = facts_at(other, kind, i);
 
-		if (a == NULL || b == NULL)
+		if (a == nullptr || b == nullptr)
 			return a == b;
 		if (!are_equal(a, b))
 			return false;
@@ -142,5 +143,5 @@ state_name(const struct collector *collector)
 		[TALLY_SET] = "set", [TALLY_COUNTS] = "histogram", [TALLY_SKETCH] = "sketch"
 	};
 
-	return collector->kind != NULL ? collector->kind->name : tallies[collector->tally];
+	return collector->kind != nullptr ? collector->kind->name : tallies[collector->tally];
 }

@@ -46,7 +46,7 @@ struct bytes fact_to_value(struct arena *, struct fact);
 struct fact fact_of_value(struct arena *, struct bytes);
 
 /* Fails with the first difference, unless they are of one question. */
-MUST_USE bool facts_agree(const struct facts *, const char *file, const struct facts *other,
+[[nodiscard]] bool facts_agree(const struct facts *, const char *file, const struct facts *other,
     const char *other_file, struct error *);
 
 /* The name of the fact of the collector's state. */

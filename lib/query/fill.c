@@ -45,7 +45,7 @@ note_groups(void *sink, struct block *block, struct error *error)
 			if (key != self->question->filled)
 				wire_add_string(&block->output,
 				    value_text(values, values_code(values, row), scratch));
-			else if (value_instant(values, values_code(values, row), NULL, &instant))
+			else if (value_instant(values, values_code(values, row), nullptr, &instant))
 				reach(self, instant);
 		}
 		dict_intern(&self->series, buffer_bytes(&block->output));
@@ -63,11 +63,11 @@ next(struct source *source, struct block *block, struct error *error)
 	struct bytes *cells = ARENA_ARRAY(&block->arena, struct bytes, keys->count * ROWS);
 
 	for (; block->rows < ROWS && decimal_compare(self->bucket, self->last) <= 0;
-	     block->rows++) {
+	    block->rows++) {
 		struct wire series = { .rest = self->series.values[self->next_series] };
 		char *to = arena_reserve(&block->arena, INSTANT_MOST_BYTES);
 		const struct bytes time = arena_keep(
-		    &block->arena, instant_format(to, self->bucket, self->bucket.scale, NULL));
+		    &block->arena, instant_format(to, self->bucket, self->bucket.scale, nullptr));
 
 		for (size_t key = 0; key < keys->count; key++)
 			cells[key * ROWS + block->rows] =

@@ -17,7 +17,7 @@ flags_new(struct arena *arena, uint32_t count, const uint32_t *codes)
 struct flags
 flags_constant(struct arena *arena, bool answer, uint32_t rows)
 {
-	const struct flags flags = flags_new(arena, rows, NULL);
+	const struct flags flags = flags_new(arena, rows, nullptr);
 
 	memset(flags.set, answer, rows);
 	return flags;
@@ -26,7 +26,7 @@ flags_constant(struct arena *arena, bool answer, uint32_t rows)
 bool
 flags_has(const struct flags *flags, bool answer)
 {
-	return memchr(flags->set, answer, flags->count) != NULL;
+	return memchr(flags->set, answer, flags->count) != nullptr;
 }
 
 void
@@ -75,9 +75,9 @@ flags_spread(struct arena *arena, struct flags *flags, uint32_t rows)
 {
 	const struct flags by_code = *flags;
 
-	if (by_code.codes == NULL)
+	if (by_code.codes == nullptr)
 		return;
-	const struct flags by_row = flags_new(arena, rows, NULL);
+	const struct flags by_row = flags_new(arena, rows, nullptr);
 	size_t row = 0;
 #ifdef WITH_AVX2
 	if (by_code.count <= STRIDE && scan_is_vectorised())
@@ -132,7 +132,7 @@ flags_select(struct block *block, struct flags flags)
 	if (!flags_has(&flags, false))
 		return;
 	if (!flags_has(&flags, true))
-		flags = flags_new(&block->arena, 0, NULL);
+		flags = flags_new(&block->arena, 0, nullptr);
 	flags_spread(&block->arena, &flags, block->rows);
 	block_select(block, flags_rows(&block->arena, &flags, true), flags_count(&flags, true));
 }

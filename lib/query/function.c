@@ -6,7 +6,7 @@
 
 #define BUCKET(unit, width)                                                                        \
 	"time", .needs = DOMAIN_TIME, .result = TYPE_TIME, .apply = apply_bucket,                  \
-		.bucketing = { unit, width }
+	    .bucketing = { unit, width }
 #define MAP(how) .result = TYPE_TEXT, .apply = apply_map, .map = (how)
 
 static const struct function functions[] = {
@@ -49,14 +49,14 @@ function_find(struct excerpt name, struct error *error)
 	}
 	char *word = memory_string(name.part);
 	const char *nearest = suggest_nearest(word, names, COUNT_OF(names));
-	if (nearest != NULL)
+	if (nearest != nullptr)
 		excerpt_fail(
 		    name, error, "unknown function '%s'; did you mean '%s'?", word, nearest);
 	else
 		excerpt_fail(name, error, "unknown function '%.*s'; logcol-expr(7) lists them",
 		    BYTES_SHOWN(name.part));
 	free(word);
-	return NULL;
+	return nullptr;
 }
 
 const char *
@@ -65,7 +65,7 @@ function_parameters(const char *name)
 	for (size_t i = 0; i < COUNT_OF(functions); i++)
 		if (strcmp(name, functions[i].name) == 0)
 			return functions[i].parameters;
-	return NULL;
+	return nullptr;
 }
 
 void
@@ -94,7 +94,7 @@ function_bind(struct expr *call, struct error *error)
 	call->bucketing = function->bucketing;
 	call->cost =
 	    function->needs != DOMAIN_BYTES ? COST_MAY_FAIL : MAX(call->cost, COST_COMPUTED);
-	return function->prepare == NULL || function->prepare(call, error);
+	return function->prepare == nullptr || function->prepare(call, error);
 }
 
 static const char *

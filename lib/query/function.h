@@ -29,17 +29,17 @@ const char *function_parameters(const char *name);
 /* Appends a sample call of each, on a line of its own. */
 void function_list(struct buffer *);
 /* Checks and reads the arguments, once they have all been adopted. */
-MUST_USE bool function_bind(struct expr *call, struct error *);
-MUST_USE bool function_check_type(const struct expr *call, enum column_type, struct error *);
+[[nodiscard]] bool function_bind(struct expr *call, struct error *);
+[[nodiscard]] bool function_check_type(const struct expr *call, enum column_type, struct error *);
 /* The summary of its result, given its subject's. */
 struct summary function_summarize(const struct expr *call, struct summary);
 
 /* Reads an argument, if it was given, into call->integers[index]. */
-MUST_USE bool function_integer(
+[[nodiscard]] bool function_integer(
     struct expr *call, size_t index, uint32_t least, uint32_t most, struct error *);
 /* A value as the number or time that the function needs. Any other but none is an error. */
-MUST_USE bool function_read(const struct expr *call, const struct view *, const struct column *,
-    uint32_t code, struct clock *, struct decimal *key, bool *is_missing);
+[[nodiscard]] bool function_read(const struct expr *call, const struct view *,
+    const struct column *, uint32_t code, struct clock *, struct decimal *key, bool *is_missing);
 
 /* function_time.c */
 function_prepare prepare_bucket, prepare_strftime;

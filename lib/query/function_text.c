@@ -68,7 +68,7 @@ prepare_match(struct expr *call, struct error *error)
 {
 	call->cost = COST_MAY_FAIL;
 	call->regex = regex_compile(call->operands[1], false, error);
-	return call->regex != NULL;
+	return call->regex != nullptr;
 }
 
 bool
@@ -104,7 +104,7 @@ apply_class(
 		struct decimal hundreds;
 		bool is_missing;
 
-		if (!function_read(call, view, subject, code, NULL, &hundreds, &is_missing))
+		if (!function_read(call, view, subject, code, nullptr, &hundreds, &is_missing))
 			return false;
 		char *to = arena_reserve(view->arena, DECIMAL_MOST_BYTES + 2);
 		if (!is_missing && decimal_rescale(&hundreds, 0) && decimal_rescale(&hundreds, -2))

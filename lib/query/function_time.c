@@ -80,7 +80,7 @@ bucket_runs(const struct expr *call, struct bucketing bucketing, const struct vi
 		.numbers = starts,
 		.codes = runs };
 	values_make_distinct(view->arena, result, values->count);
-	if (values->codes != NULL) {
+	if (values->codes != nullptr) {
 		uint32_t *codes = ARENA_ARRAY(view->arena, uint32_t, view->rows);
 		const uint32_t *by_value = result->codes;
 

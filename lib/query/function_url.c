@@ -90,6 +90,7 @@ is_id(struct bytes segment)
 	bool is_uuid = segment.size == UUID_BYTES;
 
 	for (size_t i = 0; i < segment.size && (is_number || is_hex || is_uuid); i++) {
+		/* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): within the size. */
 		const char byte = segment.data[i];
 		const bool is_hex_digit = hex_digit_value(byte) >= 0;
 
@@ -130,7 +131,7 @@ map_domain(const struct expr *call, struct arena *arena, struct bytes raw)
 	/* Some clients leave out the scheme; but then only a dot tells a host from any word. */
 	if (skipped == 0 && (!bytes_has(host, '.') || bytes_has(host, ' ')))
 		return BYTES("");
-	if (user_end != NULL)
+	if (user_end != nullptr)
 		host = bytes_between(user_end + 1, bytes_end(host));
 	host =
 	    bytes_starts(host, BYTES("[")) ? before(bytes_after(host, 1), ']') : before(host, ':');

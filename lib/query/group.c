@@ -53,7 +53,7 @@ counts_for_totals(const struct gathered *gathered)
 	for (size_t i = 0; i < aggregates->count; i++)
 		if (aggregates->list[i].kind->needs_totals)
 			return gathered->states[aggregates->list[i].main];
-	return NULL;
+	return nullptr;
 }
 
 static void
@@ -95,7 +95,7 @@ gather_keys(struct gathered *gathered, struct block *block, bool is_partial, str
 		    ? block_column(block, keys->list[i].name, error)
 		    : expr_evaluate(keys->list[i].expr, block, error);
 
-		if (column == NULL)
+		if (column == nullptr)
 			return false;
 		/* The greatest type wins, whichever thread comes first. */
 		for (int type = self->key_types[i]; type < (int)column->type;)
@@ -121,11 +121,11 @@ saved_column(struct block *block, size_t collector, bool is_weight, struct error
 	struct column *column =
 	    block_find_hidden(block, partial_column_name(&block->arena, collector, is_weight));
 
-	if (column == NULL) {
+	if (column == nullptr) {
 		column = column_new(block, "", TYPE_TEXT);
 		column->values = values_constant(&block->arena, BYTES(""), block->rows);
 	}
-	return block_load(block, column, error) ? column : NULL;
+	return block_load(block, column, error) ? column : nullptr;
 }
 
 static bool
@@ -134,21 +134,21 @@ gather_collector(struct gathered *gathered, size_t i, bool is_partial, struct er
 	struct collector *collector = gathered->grouping->collectors[i];
 	const struct accumulator_kind *kind = collector->kind;
 	const struct batch *batch = &gathered->batch;
-	const struct column *column = NULL, *weights = NULL;
+	const struct column *column = nullptr, *weights = nullptr;
 
-	if (kind != NULL)
+	if (kind != nullptr)
 		gathered->states[i] = arena_zeroed(&batch->block->arena, batch->count, kind->size);
 	if (is_partial &&
 	    block_find_hidden(batch->block, partial_column_name(&batch->block->arena, i, false)) ==
-		NULL)
+		nullptr)
 		return true;
-	if ((is_partial || collector->expr != NULL) &&
+	if ((is_partial || collector->expr != nullptr) &&
 	    (column = is_partial ? saved_column(batch->block, i, false, error)
-				 : expr_evaluate(collector->expr, batch->block, error)) == NULL)
+				 : expr_evaluate(collector->expr, batch->block, error)) == nullptr)
 		return false;
-	if (kind == NULL)
+	if (kind == nullptr)
 		return (!is_partial ||
-			   (weights = saved_column(batch->block, i, true, error)) != NULL) &&
+			   (weights = saved_column(batch->block, i, true, error)) != nullptr) &&
 		    tally_gather(collector, batch, column, weights, &gathered->tallies[i], error);
 	if (collector == &gathered->grouping->strikes && !is_partial)
 		return true;
@@ -181,7 +181,7 @@ merge_states(void *context, uint32_t shard, const uint32_t *groups, size_t count
 	for (size_t i = 0; i < self->ncollectors; i++) {
 		const struct accumulator_kind *kind = self->collectors[i]->kind;
 
-		if (kind == NULL)
+		if (kind == nullptr)
 			continue;
 		void *states = holding_reserve(
 		    self, &self->holdings[shard][i], self->keys.list[shard].dict.count, kind->size);
@@ -197,7 +197,7 @@ is_too_large(const struct grouping *self)
 	bool crowded = self->keys.is_crowded;
 
 	for (size_t i = 0; i < self->ncollectors; i++) {
-		if (self->tallies[i] == NULL)
+		if (self->tallies[i] == nullptr)
 			continue;
 		/* Ranking the values takes twice as much again. */
 		memory += self->tallies[i]->values.memory *
@@ -220,7 +220,7 @@ add_block(struct grouping *self, struct block *block, bool is_partial, struct er
 	for (size_t i = 0; i < self->ncollectors; i++)
 		if (!gather_collector(&gathered, i, is_partial, error))
 			return FLOW_FAILED;
-	if (block->rows > 0 && counts_for_totals(&gathered) != NULL)
+	if (block->rows > 0 && counts_for_totals(&gathered) != nullptr)
 		add_totals(&gathered, counts_for_totals(&gathered));
 	/* With no keys there is one group, rows or not. */
 	if (block->rows == 0 && self->plan.keys->count > 0)
@@ -231,7 +231,7 @@ add_block(struct grouping *self, struct block *block, bool is_partial, struct er
 	shards_intern(&self->keys, arena, block->rows > 0 ? gathered.keys : &BYTES(""),
 	    gathered.batch.count, gathered.ids, merge_states, &gathered);
 	for (size_t i = 0; i < self->ncollectors; i++)
-		if (self->tallies[i] != NULL)
+		if (self->tallies[i] != nullptr)
 			tally_merge(self, i, arena, &gathered.tallies[i], gathered.ids);
 	gate_leave(&self->gate);
 	if (is_too_large(self)) {
@@ -241,7 +241,7 @@ add_block(struct grouping *self, struct block *block, bool is_partial, struct er
 		gate_leave(&self->gate);
 	}
 	return flow_if(
-	    gathered.overflowed == NULL || accumulator_overflow(gathered.overflowed, error));
+	    gathered.overflowed == nullptr || accumulator_overflow(gathered.overflowed, error));
 }
 
 static enum flow
@@ -287,7 +287,7 @@ grouping_new(struct group_plan plan, const struct grouping *whole)
 	self->key_types = memory_zeroed(plan.keys->count, sizeof(*self->key_types));
 	self->gate = GATE_OPEN;
 	self->scratch = SCRATCH_UNUSED;
-	self->whole = whole != NULL ? whole : self;
+	self->whole = whole != nullptr ? whole : self;
 	self->totals_lock = (struct lock)LOCK_FREE;
 	self->totals_keys.copies = &self->totals_copies;
 	shards_init(&self->keys);
@@ -295,7 +295,7 @@ grouping_new(struct group_plan plan, const struct grouping *whole)
 		self->holdings[shard] = memory_zeroed(self->ncollectors, sizeof(struct holding));
 	self->tallies = memory_zeroed(self->ncollectors, sizeof(struct tally *));
 	for (size_t i = 0; i < self->ncollectors; i++) {
-		if (self->collectors[i]->kind == NULL) {
+		if (self->collectors[i]->kind == nullptr) {
 			self->tallies[i] = NEW(struct tally);
 			shards_init(&self->tallies[i]->values);
 		}
@@ -317,7 +317,7 @@ grouping_forget(struct grouping *self)
 			intset_free(&holding->pairs);
 			*holding = (struct holding){ 0 };
 		}
-		if (self->tallies[i] != NULL)
+		if (self->tallies[i] != nullptr)
 			shards_free(&self->tallies[i]->values);
 	}
 	shards_free(&self->keys);
@@ -327,7 +327,7 @@ grouping_forget(struct grouping *self)
 void
 grouping_free(struct grouping *self)
 {
-	if (self == NULL)
+	if (self == nullptr)
 		return;
 	grouping_forget(self);
 	for (size_t i = 0; i < self->ncollectors; i++)

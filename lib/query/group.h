@@ -6,7 +6,7 @@
 #include "output/sink.h"
 #include "query/aggregate.h"
 
-#define NO_KEY SIZE_MAX
+constexpr size_t NO_KEY = SIZE_MAX;
 
 /* Borrows all. */
 struct group_plan {
@@ -37,13 +37,13 @@ struct source *grouping_partials(struct grouping *);
  * Only some of the partial rows and their columns. GROUPS_PART is one row for each group, with its
  * accumulators; 1 + a tally's place among the collectors is one row for each value of a group.
  */
-#define GROUPS_PART ((size_t)0)
-#define ALL_PARTS SIZE_MAX
+constexpr size_t GROUPS_PART = 0;
+constexpr size_t ALL_PARTS = SIZE_MAX;
 struct source *grouping_part(struct grouping *, size_t part);
 /* The hidden column of a partial row that holds a collector's state, or a tally's weight. */
 const char *partial_column_name(struct arena *, size_t collector, bool is_weight);
 
 /* Strikes out the groups that a block of answers names: they give no more partial rows. */
-MUST_USE bool grouping_strike(struct grouping *, struct block *answers, struct error *);
+[[nodiscard]] bool grouping_strike(struct grouping *, struct block *answers, struct error *);
 
 #endif

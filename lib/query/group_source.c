@@ -31,7 +31,7 @@ view_groups(const struct grouping *grouping, size_t shard, uint32_t first, uint3
 	slab.count = count;
 	slab.keys = grouping->keys.list[shard].dict.values + first;
 	for (size_t i = 0; i < grouping->ncollectors; i++)
-		if (grouping->collectors[i]->kind != NULL)
+		if (grouping->collectors[i]->kind != nullptr)
 			slab.states[i] = (char *)grouping->holdings[shard][i].states +
 			    first * grouping->collectors[i]->kind->size;
 	return slab;
@@ -46,12 +46,12 @@ fold_pairs(const struct grouping *grouping, size_t shard, size_t collector, cons
 
 	/* To come in order, ranked values must be taken all at once. */
 	for (uint32_t done = 0, count; done < total; done += count, arena_clear(&arena)) {
-		count = ranking != NULL ? total : MIN(total - done, PAIRS_AT_ONCE);
+		count = ranking != nullptr ? total : MIN(total - done, PAIRS_AT_ONCE);
 		const struct pair *pairs =
 		    tally_pairs(grouping, collector, shard, done, count, &arena);
 		for (const struct pair *pair = pairs; pair < pairs + count; pair++)
 			slab_fold(slab, grouping, collector, pair->group,
-			    ranking != NULL ? ranking->numbers[pair->value] : DECIMAL_MISSING,
+			    ranking != nullptr ? ranking->numbers[pair->value] : DECIMAL_MISSING,
 			    pair->weight);
 	}
 	arena_free(&arena);
@@ -67,10 +67,10 @@ fill_answers(struct block *block, struct error *error)
 	    grouping, claim->shard, 0, grouping->keys.list[claim->shard].dict.count, &block->arena);
 
 	for (size_t i = 0; i < aggregates->count; i++)
-		if (aggregates->list[i].kind->fold != NULL)
+		if (aggregates->list[i].kind->fold != nullptr)
 			slab.folds[i] = ARENA_ZEROS(&block->arena, struct fold, slab.count);
 	for (size_t i = 0; i < grouping->ncollectors; i++)
-		if (grouping->tallies[i] != NULL)
+		if (grouping->tallies[i] != nullptr)
 			fold_pairs(grouping, claim->shard, i, &slab);
 	slab_to_answers(&slab, grouping, block);
 	return FLOW_ON;
@@ -96,7 +96,7 @@ fill_partials(struct block *block, struct error *error)
 	    is_groups ? count : 0, &block->arena);
 	struct tally_row *rows =
 	    ARENA_ARRAY(&block->arena, struct tally_row, is_groups ? 0 : count);
-	const struct pair *pairs = is_groups ? NULL
+	const struct pair *pairs = is_groups ? nullptr
 					     : tally_pairs(grouping, claim->part - 1, claim->shard,
 						   claim->done, count, &block->arena);
 	size_t nrows = 0;
@@ -119,17 +119,17 @@ fill_from_scratch(struct block *block, struct error *error)
 {
 	struct claim *claim = block->unfilled;
 	const struct grouping *grouping = claim->source->grouping;
-	struct tally_row *rows = NULL;
+	struct tally_row *rows = nullptr;
 	size_t nrows = 0;
 	struct slab slab;
 
-	if (claim->unspill.merger == NULL)
+	if (claim->unspill.merger == nullptr)
 		claim->unspill = (struct unspill){ .grouping = grouping,
 			.part = claim->source->part,
 			.merger = merger_new(&grouping->scratch, &grouping->spilled[claim->shard],
 			    grouping->plan.memory / 4 / threads_count()) };
 	const bool more = unspill_slab(&claim->unspill, &block->arena, &slab,
-	    claim->source->is_partial ? &rows : NULL, &nrows);
+	    claim->source->is_partial ? &rows : nullptr, &nrows);
 	if (claim->source->is_partial)
 		slab_to_partials(&slab, grouping, claim->source->part, rows, nrows, block);
 	else
@@ -195,7 +195,7 @@ new_source(struct grouping *grouping, bool is_partial, size_t part)
 		tallies_rank(grouping);
 	slab_begin(&none, grouping, &columns->arena, 0, true);
 	if (is_partial)
-		slab_to_partials(&none, grouping, part, NULL, 0, columns);
+		slab_to_partials(&none, grouping, part, nullptr, 0, columns);
 	else
 		slab_to_answers(&none, grouping, columns);
 	schema_add_block(&self->source.schema, columns);

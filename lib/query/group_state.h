@@ -105,8 +105,8 @@ struct tally_batch {
 	uint32_t ntexts;
 };
 
-MUST_USE bool tally_gather(struct collector *, const struct batch *, const struct column *values,
-    const struct column *weights, struct tally_batch *, struct error *);
+[[nodiscard]] bool tally_gather(struct collector *, const struct batch *,
+    const struct column *given, const struct column *weights, struct tally_batch *, struct error *);
 /* ids gives each of the batch's groups' id among the keys. */
 void tally_merge(struct grouping *, size_t collector, struct arena *, const struct tally_batch *,
     const uint32_t *ids);

@@ -73,7 +73,7 @@ enter(struct leaders *leaders, struct board *board, uint64_t rank)
 	} else if (afford(leaders, 2 * sizeof(rank))) {
 		APPEND(board->ranks, board->count) = rank;
 		for (at = board->count - 1; at > 0 && board->ranks[(at - 1) / 2] < rank;
-		     at = (at - 1) / 2)
+		    at = (at - 1) / 2)
 			board->ranks[at] = board->ranks[(at - 1) / 2];
 	} else {
 		return;
@@ -85,8 +85,8 @@ void
 leaders_filter(struct leaders *leaders, struct block *block, const struct values *ranked,
     const uint64_t *ranks, const struct values *per)
 {
-	const uint32_t nkeys = per != NULL ? per->count : 1, rows = block->rows;
-	const struct bytes *keys = per != NULL ? values_texts(&block->arena, per) : &BYTES("");
+	const uint32_t nkeys = per != nullptr ? per->count : 1, rows = block->rows;
+	const struct bytes *keys = per != nullptr ? values_texts(&block->arena, per) : &BYTES("");
 	uint32_t *ids = ARENA_ARRAY(&block->arena, uint32_t, nkeys);
 	uint64_t *cutoffs = ARENA_ARRAY(&block->arena, uint64_t, nkeys);
 	uint32_t *kept = ARENA_ARRAY(&block->arena, uint32_t, rows), count = 0;
@@ -99,8 +99,8 @@ leaders_filter(struct leaders *leaders, struct block *block, const struct values
 		ids[key] = find_board(leaders, keys[key]);
 		cutoffs[key] = cutoff_of(leaders, ids[key]);
 	}
-	for (uint32_t row = 0; row < rows && (per != NULL || best <= cutoffs[0]); row++) {
-		const uint32_t key = per != NULL ? values_code(per, row) : 0;
+	for (uint32_t row = 0; row < rows && (per != nullptr || best <= cutoffs[0]); row++) {
+		const uint32_t key = per != nullptr ? values_code(per, row) : 0;
 		const uint64_t rank = ranks[values_code(ranked, row)];
 
 		if (rank > cutoffs[key])
@@ -120,7 +120,7 @@ leaders_filter(struct leaders *leaders, struct block *block, const struct values
 		const uint32_t row = kept[count] = kept[i];
 
 		count += ranks[values_code(ranked, row)] <=
-		    cutoffs[per != NULL ? values_code(per, row) : 0];
+		    cutoffs[per != nullptr ? values_code(per, row) : 0];
 	}
 	block_select(block, kept, count);
 }
@@ -128,7 +128,7 @@ leaders_filter(struct leaders *leaders, struct block *block, const struct values
 void
 leaders_free(struct leaders *leaders)
 {
-	if (leaders == NULL)
+	if (leaders == nullptr)
 		return;
 	for (size_t i = 0; i < leaders->nboards; i++)
 		free(leaders->boards[i].ranks);

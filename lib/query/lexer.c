@@ -7,7 +7,7 @@
 static bool
 is_one_of(char byte, const char *set)
 {
-	return byte != '\0' && strchr(set, byte) != NULL;
+	return byte != '\0' && strchr(set, byte) != nullptr;
 }
 
 struct bytes

@@ -34,7 +34,7 @@ parse_quantity(struct bytes text, struct decimal *number)
 		    decimal_multiply(number, (struct decimal){ unit->factor, unit->scale }))
 			return unit;
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct literal
@@ -50,7 +50,7 @@ literal_read(
 		       *instant = &literal.keys[DOMAIN_TIME];
 	const struct unit *unit = parse_quantity(text, number);
 
-	if (unit != NULL)
+	if (unit != nullptr)
 		literal.spelled = DOMAIN_NUMBER;
 	else if (literal.address.kind == ADDRESS_HOST)
 		literal.spelled = DOMAIN_ADDRESS;
@@ -59,9 +59,9 @@ literal_read(
 	literal.fits[literal.spelled] = true;
 	literal.keys[DOMAIN_ADDRESS] = address_first(literal.address);
 	/* As a time, -2h is two hours ago. */
-	literal.is_duration = unit != NULL && unit->is_duration;
+	literal.is_duration = unit != nullptr && unit->is_duration;
 	if (literal.is_duration && text.data[0] == '-') {
-		*instant = (struct decimal){ time(NULL), 0 };
+		*instant = (struct decimal){ time(nullptr), 0 };
 		literal.fits[DOMAIN_TIME] =
 		    decimal_add(instant, *number) && instant_in_range(*instant);
 		if (literal.fits[DOMAIN_TIME])

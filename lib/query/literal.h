@@ -32,7 +32,7 @@ enum domain literal_domain(const struct literal *, enum column_type, bool is_ord
 /* DOMAIN_BYTES where the type leaves it open. */
 enum domain domain_of_type(enum column_type);
 /* What orders a value in a domain other than bytes. False if it is missing or something else. */
-MUST_USE bool domain_key(
+[[nodiscard]] bool domain_key(
     enum domain, const struct values *, uint32_t code, struct clock *, struct decimal *);
 
 /* True if summaries and numeric lists of this form hold the domain's keys. */

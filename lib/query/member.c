@@ -45,7 +45,7 @@ members_new(void)
 void
 members_free(struct members *members)
 {
-	if (members == NULL)
+	if (members == nullptr)
 		return;
 	for (size_t i = 0; i < COUNT_OF(members->by_type); i++)
 		for (size_t domain = 0; domain < DOMAIN_COUNT; domain++)
@@ -106,13 +106,13 @@ members_read_file(const char *path, struct buffer *text, struct error *error)
 	enum { STEP = 1 << 16 };
 	struct reader *reader = reader_open(path, error);
 	enum content content;
-	bool good = reader != NULL && reader_unpack(&reader, false, &content, error);
+	bool good = reader != nullptr && reader_unpack(&reader, false, &content, error);
 
 	for (size_t size = STEP; good && size > 0; text->size += size) {
 		char *to = buffer_reserve(text, STEP);
 
 		good = reader_read(reader, to, STEP, &size, error) &&
-		    (memchr(to, '\0', size) == NULL ||
+		    (memchr(to, '\0', size) == nullptr ||
 			fail(error, "%s: has NUL bytes; a list is lines of UTF-8 text", path));
 	}
 	reader_close(reader);
@@ -222,7 +222,7 @@ range_before(const struct ranges *ranges, struct decimal key)
 		else
 			high = middle;
 	}
-	return low > 0 ? &ranges->list[low - 1] : NULL;
+	return low > 0 ? &ranges->list[low - 1] : nullptr;
 }
 
 /* True if one range starts by the first key and lasts to the second. */
@@ -231,7 +231,7 @@ ranges_span(const struct ranges *ranges, struct decimal started_by, struct decim
 {
 	const struct range *range = range_before(ranges, started_by);
 
-	return range != NULL && decimal_compare(range->last, lasting_to) >= 0;
+	return range != nullptr && decimal_compare(range->last, lasting_to) >= 0;
 }
 
 static bool
@@ -262,10 +262,10 @@ members_test(const struct expr *test, const struct view *view, struct column *co
 	    domain_of_type(column->type) == DOMAIN_BYTES && members->texts.count > 0;
 	/* A look-up costs no more than finding that a text repeats. */
 	const struct values *values =
-	    has_texts && column->values.form == FORM_TEXT && column->values.codes != NULL
+	    has_texts && column->values.form == FORM_TEXT && column->values.codes != nullptr
 	    ? &column->values
 	    : view_distinct(view, column);
-	const struct bytes *texts = has_texts ? values_texts(view->arena, values) : NULL;
+	const struct bytes *texts = has_texts ? values_texts(view->arena, values) : nullptr;
 	const struct flags flags = flags_new(view->arena, values->count, values->codes);
 	struct clock clock = expr_reading_clock(test, column->type);
 

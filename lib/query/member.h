@@ -7,16 +7,17 @@
 struct members *members_new(void);
 void members_free(struct members *);
 /* Copies what it needs. The place is for messages. */
-MUST_USE bool members_add(struct members *, const struct literal *, struct excerpt, struct error *);
+[[nodiscard]] bool members_add(
+    struct members *, const struct literal *, struct excerpt, struct error *);
 /* An item for each line of a plain or gzip file. */
-MUST_USE bool members_add_file(
+[[nodiscard]] bool members_add_file(
     struct members *, const char *path, struct clock *, struct excerpt, struct error *);
 /* Appends the text of such a file. */
-MUST_USE bool members_read_file(const char *path, struct buffer *, struct error *);
+[[nodiscard]] bool members_read_file(const char *path, struct buffer *, struct error *);
 /* After the last item and before any test. */
 void members_finish(struct members *);
 
-MUST_USE bool members_check_type(const struct expr *, enum column_type, struct error *);
+[[nodiscard]] bool members_check_type(const struct expr *, enum column_type, struct error *);
 struct flags members_test(const struct expr *, const struct view *, struct column *);
 enum verdict members_verdict(const struct expr *, enum column_type, const struct summary *);
 

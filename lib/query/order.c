@@ -107,7 +107,7 @@ prepare(void *sink, struct block *block, struct error *error)
 	size_t ncolumns;
 
 	if (!records_sort(&self->order, self->leaders, block, &made, error) ||
-	    (reshape->run != NULL && reshape->run(reshape->context, block, error) != FLOW_ON) ||
+	    (reshape->run != nullptr && reshape->run(reshape->context, block, error) != FLOW_ON) ||
 	    !block_load_all(block, error))
 		return FLOW_FAILED;
 	const struct values *columns = arrange(self, block, &ncolumns);
@@ -133,16 +133,16 @@ next(struct source *source, struct block *block, struct error *error)
 	const struct order *order = &self->order;
 	const size_t most_rows = MIN(BLOCK_ROWS / 4, BLOCK_CELLS / 16 / (source->schema.count + 1));
 
-	if (self->merger == NULL) {
+	if (self->merger == nullptr) {
 		runs_move(&self->spilled, &self->in_memory);
 		runs_move(&self->spilled, &self->small);
 		self->merger = merger_new(&self->scratch, &self->spilled, order->memory / 4);
 	}
 	for (const struct record *record;
-	     block->rows < most_rows && block->input.size < OUTPUT_BYTES &&
-	     (order->limit_per_first || self->taken < order->limit) &&
-	     (record = merger_peek(self->merger)) != NULL;
-	     merger_advance(self->merger)) {
+	    block->rows < most_rows && block->input.size < OUTPUT_BYTES &&
+	    (order->limit_per_first || self->taken < order->limit) &&
+	    (record = merger_peek(self->merger)) != nullptr;
+	    merger_advance(self->merger)) {
 		struct record rest = *record;
 		const struct bytes first = record_take_first_key(&rest);
 
@@ -182,7 +182,8 @@ ordering_new(struct order order)
 
 	self->source = (struct source){ .next = next, .free = free_source };
 	self->sink =
-	    (struct sink){ .admit = order.has_ties && order.reshape.run == NULL ? admit : NULL,
+	    (struct sink){ .admit =
+			       order.has_ties && order.reshape.run == nullptr ? admit : nullptr,
 		    .prepare = prepare };
 	self->order = order;
 	self->scratch = SCRATCH_UNUSED;

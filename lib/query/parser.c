@@ -33,7 +33,7 @@ parse_file(struct parser *parser, struct members *members)
 	parser->rest = bytes_between(start + 1, bytes_end(parser->rest));
 	advance(parser);
 	struct expr *name = parser_literal(parser);
-	const bool good = name != NULL &&
+	const bool good = name != nullptr &&
 	    members_add_file(members, arena_string(&name->arena, name->literal.written),
 		&parser->clock, since(parser, start), parser->error);
 	expr_free(name);
@@ -47,7 +47,7 @@ parse_item(struct parser *parser, struct members *members, bool is_alone)
 		return parse_file(parser, members);
 	struct expr *item = parser_literal(parser);
 	bool good =
-	    item != NULL && members_add(members, &item->literal, item->place, parser->error);
+	    item != nullptr && members_add(members, &item->literal, item->place, parser->error);
 	if (good && is_alone && item->literal.origin == LITERAL_BARE &&
 	    item->literal.address.kind == ADDRESS_NONE)
 		good = excerpt_fail(item->place, parser->error,
@@ -80,11 +80,11 @@ parse_match(struct parser *parser, struct expr *subject, const struct sign *sign
 	if (parser->token.kind != TOKEN_STRING && !is_variable(parser->token))
 		return keep_if(expected(parser, "a regular expression in quotes"), test);
 	struct expr *pattern = parser_literal(parser);
-	if (pattern != NULL)
+	if (pattern != nullptr)
 		test->regex = regex_compile(pattern, sign->ignores_case, parser->error);
 	expr_free(pattern);
 	test->cost = COST_MAY_FAIL;
-	return keep_if(test->regex != NULL, test);
+	return keep_if(test->regex != nullptr, test);
 }
 
 /* A network can equal only another, and subnet() writes each in one way. */
@@ -111,7 +111,7 @@ parse_comparison(struct parser *parser, struct expr *left, unsigned relation)
 {
 	struct expr *right = parser_value(parser);
 
-	if (right == NULL)
+	if (right == nullptr)
 		return keep_if(false, left);
 	struct expr *test = new_node(parser, EXPR_COMPARE, since(parser, left->place.part.data));
 	if (left->kind == EXPR_LITERAL && right->kind != EXPR_LITERAL) {
@@ -127,7 +127,8 @@ parse_comparison(struct parser *parser, struct expr *left, unsigned relation)
 static struct expr *
 negate_if(bool negated, struct expr *test)
 {
-	return negated && test != NULL ? expr_adopt(expr_new(EXPR_NOT, test->place), test) : test;
+	return negated && test != nullptr ? expr_adopt(expr_new(EXPR_NOT, test->place), test)
+					  : test;
 }
 
 static struct expr *
@@ -135,8 +136,8 @@ parse_test(struct parser *parser)
 {
 	struct expr *left = parser_value(parser);
 
-	if (left == NULL)
-		return NULL;
+	if (left == nullptr)
+		return nullptr;
 	const bool negated = take_keyword(parser, "not");
 	if (take_keyword(parser, "in"))
 		return negate_if(negated, parse_membership(parser, left));
@@ -156,7 +157,7 @@ parse_test(struct parser *parser)
 static struct expr *
 require_condition(const struct parser *parser, struct expr *expr)
 {
-	if (expr == NULL || expr_is_condition(expr))
+	if (expr == nullptr || expr_is_condition(expr))
 		return expr;
 	if (parser->token.kind != TOKEN_END && parser->token.kind != TOKEN_CLOSE)
 		return keep_if(expected(parser, "an operator, such as == or ~ or 'in'"), expr);
@@ -168,7 +169,7 @@ require_condition(const struct parser *parser, struct expr *expr)
 static struct expr *
 parse_negated(struct parser *parser)
 {
-	struct expr *expr = NULL;
+	struct expr *expr = nullptr;
 
 	if (++parser->depth > DEEPEST)
 		excerpt_fail(here(parser), parser->error, "nested more than %d deep", DEEPEST);
@@ -185,12 +186,12 @@ parse_junction(struct parser *parser, enum expr_kind kind, struct expr *(*parse)
 {
 	struct expr *expr = parse(parser);
 
-	while (expr != NULL && is_keyword(parser->token, kind == EXPR_AND ? "and" : "or")) {
-		if (require_condition(parser, expr) == NULL)
-			return NULL;
+	while (expr != nullptr && is_keyword(parser->token, kind == EXPR_AND ? "and" : "or")) {
+		if (require_condition(parser, expr) == nullptr)
+			return nullptr;
 		advance(parser);
 		struct expr *next = require_condition(parser, parse(parser));
-		expr = next != NULL ? expr_join(kind, expr, next) : keep_if(false, expr);
+		expr = next != nullptr ? expr_join(kind, expr, next) : keep_if(false, expr);
 	}
 	return expr;
 }
@@ -207,7 +208,7 @@ parser_any(struct parser *parser)
 	const char *start = parser->token.text.data;
 	struct expr *expr = parse_junction(parser, EXPR_OR, parse_all);
 
-	if (expr != NULL && expr_is_condition(expr))
+	if (expr != nullptr && expr_is_condition(expr))
 		expr->place = since(parser, start);
 	return expr;
 }
@@ -238,8 +239,8 @@ parse_whole(struct excerpt text, bool is_condition, const struct scope *scope, s
 	struct expr *expr = parser_any(&parser);
 	if (is_condition)
 		expr = require_condition(&parser, expr);
-	if (expr == NULL)
-		return NULL;
+	if (expr == nullptr)
+		return nullptr;
 	if (expr_is_condition(expr))
 		expr->name = name_after_text(&expr->arena, expr->place.part);
 	return keep_if(parser.token.kind == TOKEN_END ||

@@ -87,7 +87,7 @@ keep_if(bool good, struct expr *expr)
 {
 	if (!good)
 		expr_free(expr);
-	return good ? expr : NULL;
+	return good ? expr : nullptr;
 }
 
 static inline struct expr *

@@ -63,9 +63,9 @@ static struct expr *
 parse_word(struct parser *parser)
 {
 	const struct excerpt place = here(parser);
-	struct expr *word = parser_literal(parser), *column = NULL;
+	struct expr *word = parser_literal(parser), *column = nullptr;
 
-	if (word == NULL || word->literal.origin != LITERAL_BARE ||
+	if (word == nullptr || word->literal.origin != LITERAL_BARE ||
 	    word->literal.spelled != DOMAIN_BYTES || word->literal.address.kind != ADDRESS_NONE)
 		return word;
 	if (looks_like_name(place.part))
@@ -98,7 +98,7 @@ parse_call(struct parser *parser)
 	struct expr *call = new_node(parser, EXPR_CALL, here(parser));
 
 	call->function = function_find(call->place, parser->error);
-	if (call->function == NULL)
+	if (call->function == nullptr)
 		return keep_if(false, call);
 	advance(parser);
 	advance(parser);
@@ -106,7 +106,7 @@ parse_call(struct parser *parser)
 	    call->noperands > 0 ? take(parser, TOKEN_COMMA) : parser->token.kind != TOKEN_CLOSE) {
 		struct expr *argument = parser_any(parser);
 
-		if (argument == NULL)
+		if (argument == nullptr)
 			return keep_if(false, call);
 		expr_adopt(call, argument);
 	}
@@ -126,7 +126,8 @@ parser_value(struct parser *parser)
 		struct expr *inner = parser_any(parser);
 
 		return keep_if(
-		    inner != NULL && (take(parser, TOKEN_CLOSE) || expected(parser, "')'")), inner);
+		    inner != nullptr && (take(parser, TOKEN_CLOSE) || expected(parser, "')'")),
+		    inner);
 	}
 	if (token.kind == TOKEN_NAME)
 		return parse_quoted_name(parser);
@@ -134,6 +135,6 @@ parser_value(struct parser *parser)
 		return parser_literal(parser);
 	if (token.kind != TOKEN_WORD || is_keyword(token, "and") || is_keyword(token, "or") ||
 	    is_keyword(token, "not") || is_keyword(token, "in"))
-		return keep_if(expected(parser, "a column or a value"), NULL);
+		return keep_if(expected(parser, "a column or a value"), nullptr);
 	return token_take(&ahead).kind == TOKEN_OPEN ? parse_call(parser) : parse_word(parser);
 }

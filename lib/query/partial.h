@@ -10,7 +10,7 @@
  * The facts are the question, and a state for each collector. The same groups give the same
  * bytes. Commits the sink.
  */
-MUST_USE bool partial_write(struct grouping *, const struct group_plan *, const struct facts *,
+[[nodiscard]] bool partial_write(struct grouping *, const struct group_plan *, const struct facts *,
     const struct receipts *, struct sink *, struct error *);
 
 /* Partials of one question, one after another. A source of partial rows; free it as one. */
@@ -22,7 +22,7 @@ struct partials *partials_open(
 /* Those of the first. */
 const struct facts *partials_facts(const struct partials *);
 /* states has the fact of each collector's state. Fails if the partials lack one. */
-MUST_USE bool partials_choose(
+[[nodiscard]] bool partials_choose(
     struct partials *, struct aggregates *, const struct facts *states, struct error *);
 struct source *partials_source(struct partials *);
 /* Must follow every step that needs only keys: it readies the states for a grouping. */

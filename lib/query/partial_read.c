@@ -56,7 +56,7 @@ meet(const struct partials *self, struct receipts *receipts, const char ***files
 	if (id < count)
 		return (*files)[id];
 	APPEND(*files, count) = self->file;
-	return NULL;
+	return nullptr;
 }
 
 static bool
@@ -71,7 +71,7 @@ check_file_is_new(struct partials *self, struct error *error)
 	const uint64_t inode[] = { status.st_dev, status.st_ino };
 	const char *earlier = meet(self, &self->inodes, &self->inode_files,
 	    (struct bytes){ (const char *)inode, sizeof(inode) });
-	return earlier == NULL ||
+	return earlier == nullptr ||
 	    fail_misuse(
 		error, "%s: the same file as %s; its rows would count twice", self->file, earlier);
 }
@@ -89,7 +89,7 @@ find_states(struct partials *self, const struct facts *facts, struct error *erro
 			return fail_misuse(error,
 			    "%s: the partial does not hold what %s needs; give that to --partial",
 			    self->file, measure->name);
-		if (collector->kind == NULL && collector->tally == TALLY_COUNTS &&
+		if (collector->kind == nullptr && collector->tally == TALLY_COUNTS &&
 		    !measure_note_kinds(measure,
 			facts_place(facts, (struct fact){ FACT_HOLDS, "numbers", state->text }) !=
 			    SIZE_MAX,
@@ -106,7 +106,7 @@ find_states(struct partials *self, const struct facts *facts, struct error *erro
 static bool
 take_head(struct partials *self, struct block *block, const struct fact *list, struct error *error)
 {
-	struct facts *facts = self->first_file == NULL ? &self->first : &self->latest;
+	struct facts *facts = self->first_file == nullptr ? &self->first : &self->latest;
 
 	if (self->is_inside)
 		return refuse_as_changed(self, error);
@@ -118,14 +118,15 @@ take_head(struct partials *self, struct block *block, const struct fact *list, s
 	facts_free(facts);
 	for (uint32_t row = 1; row < block->rows; row++)
 		facts_add(facts, list[row].kind, list[row].name, list[row].text);
-	if (facts_at(facts, FACT_ZONE, 0) == NULL || facts_at(facts, FACT_AGGREGATE, 0) == NULL ||
+	if (facts_at(facts, FACT_ZONE, 0) == nullptr ||
+	    facts_at(facts, FACT_AGGREGATE, 0) == nullptr ||
 	    facts->count > (size_t)4 * BLOCK_MOST_COLUMNS)
 		return refuse_as_changed(self, error);
 	self->is_inside = self->input_has_partial = true;
 	self->rows = 0;
 	if (block->origin.before == 0 && !check_file_is_new(self, error))
 		return false;
-	if (self->first_file != NULL)
+	if (self->first_file != nullptr)
 		return facts_agree(facts, self->file, &self->first, self->first_file, error) &&
 		    find_states(self, facts, error);
 	self->first_file = self->file;
@@ -145,8 +146,8 @@ take_tail_fact(struct partials *self, const struct fact *fact, struct error *err
 	}
 	const char *earlier = fact->kind == FACT_INPUT
 	    ? meet(self, self->receipts, &self->receipt_files, bytes_of(fact->text))
-	    : NULL;
-	return earlier == NULL ||
+	    : nullptr;
+	return earlier == nullptr ||
 	    fail_misuse(error,
 		"%s: holds the same lines of a log as %s, so they would count twice; is one a copy "
 		"of the other, or merged from it?",
@@ -189,7 +190,7 @@ rename_states(const struct partials *self, struct block *block)
 		const struct column *state = block_find_hidden(
 		    &stored, partial_column_name(arena, self->places[i / 2], i % 2));
 
-		if (state == NULL)
+		if (state == nullptr)
 			continue;
 		struct column *renamed = block_add_column(block, "", state->type);
 		*renamed = *state;
@@ -205,10 +206,10 @@ next_of_operand(struct partials *self, struct block *block, struct error *error)
 {
 	const char *path = self->paths.names[self->current];
 
-	if (self->input == NULL) {
+	if (self->input == nullptr) {
 		self->input = input_open(path, self->request, error);
 		self->input_has_partial = false;
-		if (self->input == NULL)
+		if (self->input == nullptr)
 			return FLOW_FAILED;
 	}
 	const enum flow flow = self->input->next(self->input, block, error);
@@ -219,7 +220,7 @@ next_of_operand(struct partials *self, struct block *block, struct error *error)
 	if (!self->input_has_partial)
 		return flow_if(refuse_as_other(path, error));
 	source_free(self->input);
-	self->input = NULL;
+	self->input = nullptr;
 	self->current++;
 	return FLOW_END;
 }
@@ -238,14 +239,14 @@ next(struct source *source, struct block *block, struct error *error)
 	struct column *facts = block_find_hidden(block, PARTIAL_COLUMN);
 	const bool only_names = block->rows == 0 && block->ncolumns > 0;
 
-	if (facts != NULL && !only_names && !take_facts(self, block, facts, error))
+	if (facts != nullptr && !only_names && !take_facts(self, block, facts, error))
 		return FLOW_FAILED;
-	if (facts == NULL && !only_names && !self->is_inside)
-		return flow_if(
-		    refuse_as_other(block->origin.file != NULL ? block->origin.file
-							       : self->paths.names[self->current],
-			error));
-	if (facts == NULL && self->is_inside) {
+	if (facts == nullptr && !only_names && !self->is_inside)
+		return flow_if(refuse_as_other(block->origin.file != nullptr
+			? block->origin.file
+			: self->paths.names[self->current],
+		    error));
+	if (facts == nullptr && self->is_inside) {
 		self->rows += block->rows;
 		if (rename_states(self, block))
 			return FLOW_ON;
@@ -311,13 +312,13 @@ partials_open(char *const *paths, size_t count, const struct request *request,
 		    (self->paths.count > before ||
 			fail_misuse(error, "%s: holds no partials", paths[i])));
 	}
-	while (flow == FLOW_ON && self->first_file == NULL)
+	while (flow == FLOW_ON && self->first_file == nullptr)
 		flow = next(&self->source, block, error);
 	block_free(block);
 	if (flow == FLOW_ON)
 		return self;
 	source_free(&self->source);
-	return NULL;
+	return nullptr;
 }
 
 const struct facts *
@@ -347,20 +348,21 @@ unpack_sketches(void *context, struct block *block, struct error *error)
 {
 	struct partials *self = context;
 	const struct aggregates *aggregates = self->aggregates;
-	struct column *sketches = NULL;
+	struct column *sketches = nullptr;
 	struct values registers, ranks;
 
-	for (size_t i = 0; i < aggregates->ncollectors && (block->rows > 0 || sketches != NULL);
-	     i++) {
+	for (size_t i = 0; i < aggregates->ncollectors && (block->rows > 0 || sketches != nullptr);
+	    i++) {
 		const struct collector *collector = &aggregates->collectors[i];
-		struct column *state = collector->kind == NULL && collector->tally == TALLY_SKETCH
+		struct column *state =
+		    collector->kind == nullptr && collector->tally == TALLY_SKETCH
 		    ? block_find_hidden(block, partial_column_name(&block->arena, i, false))
-		    : NULL;
+		    : nullptr;
 
-		if (state == NULL)
+		if (state == nullptr)
 			continue;
 		/* Two collectors may share a state, and a block has only one sketch. */
-		if (sketches == NULL &&
+		if (sketches == nullptr &&
 		    !sketches_unpack(
 			block, sketches = state, &self->sieve, &registers, &ranks, error))
 			return FLOW_FAILED;

@@ -61,7 +61,7 @@ write_head(const struct writer *self, const struct facts *facts, struct error *e
 		const struct collector *collector = &aggregates->collectors[i];
 		const struct measure *measure = &collector->measure;
 
-		if (collector->kind == NULL && collector->tally == TALLY_COUNTS &&
+		if (collector->kind == nullptr && collector->tally == TALLY_COUNTS &&
 		    (measure->saw_numbers || measure->saw_times))
 			facts_add(&head, FACT_HOLDS, measure->saw_times ? "times" : "numbers",
 			    facts_at(facts, FACT_STATE, i)->text);
@@ -93,9 +93,9 @@ ready_for_sorting(void *context, struct block *block, struct error *error)
 	const struct aggregates *aggregates = self->plan->aggregates;
 	struct column **states = block->columns + self->plan->keys->count;
 
-	if (self->tally == NULL) {
+	if (self->tally == nullptr) {
 		for (size_t i = 0; i < aggregates->ncollectors; i++)
-			if (aggregates->collectors[i].kind != NULL)
+			if (aggregates->collectors[i].kind != nullptr)
 				(*states++)->type = aggregates->collectors[i].measure.saw_times
 				    ? TYPE_TIME
 				    : TYPE_NUMBER;
@@ -119,7 +119,7 @@ ready_for_sorting(void *context, struct block *block, struct error *error)
 static enum flow
 drop_sorted_value(void *context, struct block *block, struct error *error)
 {
-	block->ncolumns -= ((const struct writer *)context)->tally != NULL;
+	block->ncolumns -= ((const struct writer *)context)->tally != nullptr;
 	return FLOW_ON;
 }
 
@@ -128,7 +128,7 @@ ready_for_writing(void *context, struct block *block, struct error *error)
 {
 	struct writer *self = context;
 
-	if (self->tally != NULL && self->tally->tally == TALLY_SKETCH &&
+	if (self->tally != nullptr && self->tally->tally == TALLY_SKETCH &&
 	    !sketches_pack(block, error))
 		return FLOW_FAILED;
 	self->rows += block->rows;
@@ -142,7 +142,7 @@ write_part(struct writer *self, size_t part, struct error *error)
 	const size_t nkeys = terms->count + (part != GROUPS_PART);
 	struct order_key *keys = memory_zeroed(nkeys, sizeof(*keys));
 
-	self->tally = part != GROUPS_PART ? &self->plan->aggregates->collectors[part - 1] : NULL;
+	self->tally = part != GROUPS_PART ? &self->plan->aggregates->collectors[part - 1] : nullptr;
 	for (size_t i = 0; i < nkeys; i++)
 		keys[i].expr = expr_column(i < terms->count ? terms->list[i].name : SORTED_VALUE);
 	struct ordering *ordering = ordering_new((struct order){ .nkeys = nkeys,
@@ -173,10 +173,10 @@ partial_write(struct grouping *grouping, const struct group_plan *plan, const st
 	const struct sink whole = *sink;
 
 	/* Only the last of the sources ends the stream. */
-	sink->commit = NULL;
+	sink->commit = nullptr;
 	bool good = write_head(&self, facts, error) && write_part(&self, GROUPS_PART, error);
 	for (size_t i = 0; good && i < plan->aggregates->ncollectors; i++)
-		if (plan->aggregates->collectors[i].kind == NULL)
+		if (plan->aggregates->collectors[i].kind == nullptr)
 			good = write_part(&self, 1 + i, error);
 	sink->commit = whole.commit;
 	return good && write_tail(&self, receipts, error);

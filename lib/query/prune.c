@@ -20,7 +20,7 @@ expr_type(const struct expr *expr, const struct block *block)
 	if (expr->kind == EXPR_COLUMN) {
 		const struct column *column = block_find(block, expr->name);
 
-		return column != NULL ? column->type : TYPE_FOREIGN;
+		return column != nullptr ? column->type : TYPE_FOREIGN;
 	}
 	if (expr->kind == EXPR_LITERAL)
 		return literal_type(&expr->literal);
@@ -53,7 +53,7 @@ expr_summarize(const struct expr *expr, const struct block *block)
 	if (expr->kind == EXPR_COLUMN) {
 		const struct column *column = block_find(block, expr->name);
 
-		return column != NULL ? column->summary : unknown;
+		return column != nullptr ? column->summary : unknown;
 	}
 	if (expr->kind != EXPR_CALL)
 		return unknown;

@@ -40,7 +40,7 @@ quantities_read(struct quantities *quantities, struct measure *measure, struct b
 	struct clock clock = { .zone = measure->zone };
 	uint32_t first = 0;
 
-	*quantities = (struct quantities){ values, NULL };
+	*quantities = (struct quantities){ values, nullptr };
 	if (values->form != FORM_TEXT) {
 		while (first < values->count && value_is_missing(values, first))
 			first++;

@@ -21,17 +21,17 @@ struct quantities {
 };
 
 /* Fails, naming it, on a value that is neither missing nor what the measure takes. */
-MUST_USE bool quantities_read(
+[[nodiscard]] bool quantities_read(
     struct quantities *, struct measure *, struct block *, const struct column *, struct error *);
 
 /* Fails once the measure has met both. */
-MUST_USE bool measure_note_kinds(struct measure *, bool numbers, bool times, struct error *);
+[[nodiscard]] bool measure_note_kinds(struct measure *, bool numbers, bool times, struct error *);
 
 /* Negative in scale if the value is missing. */
 static inline struct decimal
 quantity_at(const struct quantities *quantities, uint32_t code)
 {
-	if (quantities->list != NULL)
+	if (quantities->list != nullptr)
 		return quantities->list[code];
 	const int64_t units = quantities->values->numbers[code];
 	return (struct decimal){ units, units != NUMBER_MISSING ? quantities->values->scale : -1 };

@@ -123,7 +123,7 @@ add_others(
 	grouping_free(others);
 	if (!good)
 		source_free(ordering_source(both));
-	return good ? ordering_source(both) : NULL;
+	return good ? ordering_source(both) : nullptr;
 }
 
 /* Gives the answer if all was good, and otherwise frees it. */
@@ -139,7 +139,7 @@ end_answering(struct answering *self, struct source *answer, bool good)
 	terms_free(&self->columns);
 	if (!good)
 		source_free(answer);
-	return good ? answer : NULL;
+	return good ? answer : nullptr;
 }
 
 static bool
@@ -172,7 +172,7 @@ question_slices(const struct question *question)
 
 	for (size_t i = 0; i < plan->aggregates->count; i++) {
 		spans_groups |= plan->aggregates->list[i].kind->needs_totals;
-		is_large |= plan->aggregates->list[i].kind->fold != NULL;
+		is_large |= plan->aggregates->list[i].kind->fold != nullptr;
 	}
 	for (size_t key = 0; key < plan->keys->count && question->filled == NO_KEY; key++) {
 		const struct expr *expr = plan->keys->list[key].expr;
@@ -181,7 +181,7 @@ question_slices(const struct question *question)
 		    (is_large || expr_is_short_bucket(expr)))
 			return slices_new(*plan, key);
 	}
-	return NULL;
+	return nullptr;
 }
 
 static bool
@@ -192,7 +192,7 @@ finish_slice(void *context, struct grouping *groups, struct error *error)
 	if (self->question->groups.with_other) {
 		struct source *answer = question_conclude(self->question, groups, error);
 
-		return answer != NULL &&
+		return answer != nullptr &&
 		    pour(answer, (struct step){ 0 }, ordering_sink(self->ordering), error);
 	}
 	const bool good = order_groups(self, groups, error);
@@ -222,12 +222,12 @@ struct source *
 question_answer(const struct question *question, struct source *input, struct slices *slices,
     struct error *error)
 {
-	if (slices != NULL)
+	if (slices != nullptr)
 		return answer_by_slices(question, input, slices, error);
-	struct grouping *groups = grouping_new(question->groups, NULL);
+	struct grouping *groups = grouping_new(question->groups, nullptr);
 
 	if (drain(input, grouping_rows_sink(groups), error))
 		return question_conclude(question, groups, error);
 	grouping_free(groups);
-	return NULL;
+	return nullptr;
 }

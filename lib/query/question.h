@@ -27,6 +27,6 @@ struct source *question_answer(
 struct source *question_conclude(const struct question *, struct grouping *, struct error *);
 
 /* Adds the groups that the input lacks: each time bucket, with each set of the other keys. */
-MUST_USE bool question_fill(const struct question *, struct grouping *, struct error *);
+[[nodiscard]] bool question_fill(const struct question *, struct grouping *, struct error *);
 
 #endif

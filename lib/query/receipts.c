@@ -35,7 +35,7 @@ note_block(void *receipts, struct block *block, struct error *error)
 
 	if (block->rows == 0 || block->signature.size == 0)
 		return FLOW_ON;
-	store_u32(row, block->selection != NULL ? block->selection[0] : 0);
+	store_u32(row, block->selection != nullptr ? block->selection[0] : 0);
 	add_digest(receipts, block->signature, (struct bytes){ row, sizeof(row) });
 	return FLOW_ON;
 }

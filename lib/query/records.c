@@ -22,11 +22,11 @@ drop_hopeless_rows(
 {
 	const struct order_key *ranked = &order->keys[order->limit_per_first];
 	const struct column *column = expr_evaluate(ranked->expr, block, error);
-	const struct column *first = order->limit_per_first && column != NULL
+	const struct column *first = order->limit_per_first && column != nullptr
 	    ? expr_evaluate(order->keys[0].expr, block, error)
 	    : column;
 
-	if (first == NULL)
+	if (first == nullptr)
 		return false;
 	struct values per = first->values;
 	if (order->limit_per_first)
@@ -34,7 +34,7 @@ drop_hopeless_rows(
 	leaders_filter(leaders, block, &column->values,
 	    sortranks_of(
 		&block->arena, &column->values, is_time(ranked, column), ranked->descending),
-	    order->limit_per_first ? &per : NULL);
+	    order->limit_per_first ? &per : nullptr);
 	return true;
 }
 
@@ -63,7 +63,7 @@ make_keys(
 	for (size_t i = 0; i < order->nkeys; i++) {
 		const struct column *column = expr_evaluate(order->keys[i].expr, block, error);
 
-		if (column == NULL)
+		if (column == nullptr)
 			return false;
 		parts[i] = values_mapped(&column->values,
 		    sortkeys_of(arena, &column->values, is_time(&order->keys[i], column),
@@ -114,7 +114,7 @@ bool
 records_sort(const struct order *order, struct leaders *leaders, struct block *block,
     struct row_keys *made, struct error *error)
 {
-	if ((leaders != NULL && !drop_hopeless_rows(order, leaders, block, error)) ||
+	if ((leaders != nullptr && !drop_hopeless_rows(order, leaders, block, error)) ||
 	    !make_keys(order, block, made, error))
 		return false;
 	made->sorted = sort_rows(order, block, made);

@@ -14,7 +14,7 @@ struct row_keys {
 };
 
 /* Sorts the block, less the rows that cannot be within the limit. leaders may be null. */
-MUST_USE bool records_sort(
+[[nodiscard]] bool records_sort(
     const struct order *, struct leaders *, struct block *, struct row_keys *, struct error *);
 /* Of the sorted block. The columns hold text, or have a count of 0 if they are all missing. */
 struct run records_to_run(const struct order *, struct block *, const struct row_keys *,

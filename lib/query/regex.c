@@ -6,8 +6,8 @@
 #include "base/escape.h"
 
 /* The larger is address space: only the pages that a search touches cost memory. */
-#define STACK_FIRST_BYTES (64 * KIB)
-#define STACK_MOST_BYTES (256 * MIB)
+static constexpr size_t STACK_FIRST_BYTES = 64 * KIB;
+static constexpr size_t STACK_MOST_BYTES = 256 * MIB;
 
 struct program {
 	pcre2_code *code;
@@ -43,8 +43,8 @@ compile(struct program *program, const struct expr *pattern, uint32_t options, s
 	int status;
 
 	program->code = pcre2_compile((PCRE2_SPTR)text.data, text.size,
-	    options | PCRE2_NEVER_BACKSLASH_C, &status, &offset, NULL);
-	if (program->code != NULL) {
+	    options | PCRE2_NEVER_BACKSLASH_C, &status, &offset, nullptr);
+	if (program->code != nullptr) {
 		program->is_native = pcre2_jit_compile(program->code, PCRE2_JIT_COMPLETE) == 0 &&
 		    pcre2_pattern_info(program->code, PCRE2_INFO_JITSIZE, &native_size) == 0 &&
 		    native_size > 0;
@@ -67,7 +67,7 @@ regex_compile(const struct expr *pattern, bool ignore_case, struct error *error)
 	    (!compile(&regex->bytes, pattern, options | PCRE2_NEVER_UTF, &only_for_characters) &&
 		!compile(&regex->bytes, pattern, options | PCRE2_MATCH_INVALID_UTF, error))) {
 		regex_free(regex);
-		return NULL;
+		return nullptr;
 	}
 	pcre2_pattern_info(regex->characters.code, PCRE2_INFO_CAPTURECOUNT, &regex->ngroups);
 	return regex;
@@ -76,7 +76,7 @@ regex_compile(const struct expr *pattern, bool ignore_case, struct error *error)
 void
 regex_free(struct regex *regex)
 {
-	if (regex == NULL)
+	if (regex == nullptr)
 		return;
 	pcre2_code_free(regex->characters.code);
 	pcre2_code_free(regex->bytes.code);
@@ -89,10 +89,10 @@ matcher_open(const struct regex *regex, const struct view *view, struct column *
 	const struct matcher matcher = { .regex = regex,
 		.view = view,
 		.values = view_distinct(view, column),
-		.data = pcre2_match_data_create(regex->ngroups + 1, NULL),
-		.context = pcre2_match_context_create(NULL) };
+		.data = pcre2_match_data_create(regex->ngroups + 1, nullptr),
+		.context = pcre2_match_context_create(nullptr) };
 
-	if (matcher.data == NULL || matcher.context == NULL)
+	if (matcher.data == nullptr || matcher.context == nullptr)
 		fatal("out of memory");
 	pcre2_set_heap_limit(matcher.context, STACK_MOST_BYTES / KIB);
 	return matcher;
@@ -123,12 +123,12 @@ run(struct matcher *matcher, const struct program *program)
 	    (PCRE2_SPTR)subject.data, subject.size, 0, 0, matcher->data, matcher->context);
 
 	/* Few searches outgrow the small stack that costs no system call. */
-	if (status != PCRE2_ERROR_JIT_STACKLIMIT || matcher->stack != NULL)
+	if (status != PCRE2_ERROR_JIT_STACKLIMIT || matcher->stack != nullptr)
 		return status;
-	matcher->stack = pcre2_jit_stack_create(STACK_FIRST_BYTES, STACK_MOST_BYTES, NULL);
-	if (matcher->stack == NULL)
+	matcher->stack = pcre2_jit_stack_create(STACK_FIRST_BYTES, STACK_MOST_BYTES, nullptr);
+	if (matcher->stack == nullptr)
 		return PCRE2_ERROR_NOMEMORY;
-	pcre2_jit_stack_assign(matcher->context, NULL, matcher->stack);
+	pcre2_jit_stack_assign(matcher->context, nullptr, matcher->stack);
 	return run(matcher, program);
 }
 
@@ -174,7 +174,7 @@ captured(const struct matcher *matcher)
 	const size_t *offsets = pcre2_get_ovector_pointer(matcher->data);
 
 	for (size_t group = matcher->regex->ngroups > 0; group <= matcher->regex->ngroups;
-	     group++) {
+	    group++) {
 		const size_t start = offsets[2 * group], end = offsets[2 * group + 1];
 
 		if (start != PCRE2_UNSET && start <= end)

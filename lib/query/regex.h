@@ -9,10 +9,10 @@ struct regex *regex_compile(const struct expr *pattern, bool ignore_case, struct
 void regex_free(struct regex *);
 
 /* Whether each value matches. A missing one never does. */
-MUST_USE bool regex_test(
+[[nodiscard]] bool regex_test(
     const struct regex *, const struct view *, struct column *, struct flags *);
 /* What the first group that took part matched; the whole match if the pattern has no group. */
-MUST_USE bool regex_extract(
+[[nodiscard]] bool regex_extract(
     const struct regex *, const struct view *, struct column *, struct values *);
 
 #endif

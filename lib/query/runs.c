@@ -23,7 +23,7 @@ struct merger {
 	struct cursor *cursors, **heap;
 };
 
-static _Noreturn void
+[[noreturn]] static void
 give_up(void)
 {
 	fatal("%s: temporary file: %s", tempfile_directory(), strerror(errno));
@@ -82,7 +82,7 @@ run_add_record(struct buffer *run, struct record record)
 struct run
 run_to_scratch(struct scratch *scratch, struct bytes records)
 {
-	const struct run run = { NULL, scratch_reserve(scratch, records.size), records.size };
+	const struct run run = { nullptr, scratch_reserve(scratch, records.size), records.size };
 
 	scratch_write(scratch, run.offset, records);
 	return run;
@@ -96,8 +96,8 @@ runs_to_one(struct runs *runs)
 
 	for (size_t i = 0; i < runs->count; i++)
 		all.capacity += runs->list[i].size;
-	all.data = memory_resize(NULL, all.capacity + MEMORY_SLACK, 1);
-	for (; merger_peek(merger) != NULL; merger_advance(merger))
+	all.data = memory_resize(nullptr, all.capacity + MEMORY_SLACK, 1);
+	for (; merger_peek(merger) != nullptr; merger_advance(merger))
 		run_add_record(&all, *merger_peek(merger));
 	merger_free(merger);
 	runs_free(runs);
@@ -115,10 +115,10 @@ runs_to_scratch(struct scratch *scratch, struct runs *runs)
 	for (size_t i = 0; i < runs->count; i++)
 		run.size += runs->list[i].size;
 	run.offset = scratch_reserve(scratch, run.size);
-	while (merger_peek(merger) != NULL) {
+	while (merger_peek(merger) != nullptr) {
 		run_add_record(&pending, *merger_peek(merger));
 		merger_advance(merger);
-		if (pending.size >= MOST_BUFFER || merger_peek(merger) == NULL) {
+		if (pending.size >= MOST_BUFFER || merger_peek(merger) == nullptr) {
 			scratch_write(scratch, run.offset + written, buffer_bytes(&pending));
 			written += pending.size;
 			pending.size = 0;
@@ -225,7 +225,7 @@ merger_new(const struct scratch *scratch, const struct runs *runs, size_t memory
 		struct cursor *cursor = &merger->cursors[i];
 
 		cursor->rest =
-		    run->data != NULL ? (struct bytes){ run->data, run->size } : BYTES("");
+		    run->data != nullptr ? (struct bytes){ run->data, run->size } : BYTES("");
 		cursor->offset = run->offset;
 		cursor->unread = run->size - cursor->rest.size;
 		if (advance_cursor(merger, cursor))
@@ -239,7 +239,7 @@ merger_new(const struct scratch *scratch, const struct runs *runs, size_t memory
 const struct record *
 merger_peek(const struct merger *merger)
 {
-	return merger->nheap > 0 ? &merger->heap[0]->record : NULL;
+	return merger->nheap > 0 ? &merger->heap[0]->record : nullptr;
 }
 
 void
@@ -253,7 +253,7 @@ merger_advance(struct merger *merger)
 void
 merger_free(struct merger *merger)
 {
-	if (merger == NULL)
+	if (merger == nullptr)
 		return;
 	for (size_t i = 0; i < merger->ncursors; i++)
 		buffer_free(&merger->cursors[i].buffer);

@@ -16,16 +16,17 @@ wants_only_rare_rows(const struct expr *condition, const struct block *block, st
 static enum flow
 skip(void *context, struct block *block, struct error *error)
 {
-	if (block->rows > 0 && context != NULL && !expr_may_match(context, block)) {
+	if (block->rows > 0 && context != nullptr && !expr_may_match(context, block)) {
 		stats.blocks_skipped++;
 		block_select(block, block_row_range(block, 0, 0), 0);
 	}
 	stats.blocks_read += block->rows > 0;
 	stats.rows += block->rows;
-	for (size_t i = 0; context != NULL && block->rows > 0 && i < block->ncolumns; i++) {
+	for (size_t i = 0; context != nullptr && block->rows > 0 && i < block->ncolumns; i++) {
 		struct column *column = block->columns[i];
 
-		if (column->keep_rare_rows != NULL && wants_only_rare_rows(context, block, column))
+		if (column->keep_rare_rows != nullptr &&
+		    wants_only_rare_rows(context, block, column))
 			return flow_if(column->keep_rare_rows(block, column, error));
 	}
 	return FLOW_ON;
@@ -46,8 +47,8 @@ filter(void *context, struct block *block, struct error *error)
 struct step
 step_filter(const struct expr *condition)
 {
-	return (
-	    struct step){ .run = condition != NULL ? filter : NULL, .context = (void *)condition };
+	return (struct step){ .run = condition != nullptr ? filter : nullptr,
+		.context = (void *)condition };
 }
 
 static enum flow
@@ -75,7 +76,7 @@ project(void *context, struct block *block, struct error *error)
 	for (size_t i = 0; i < terms->count; i++) {
 		const struct column *column = expr_evaluate(terms->list[i].expr, block, error);
 
-		if (column == NULL)
+		if (column == nullptr)
 			return FLOW_FAILED;
 		chosen[i] = *column;
 		chosen[i].name = terms->list[i].name;

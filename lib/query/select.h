@@ -5,7 +5,7 @@
 #include "block/step.h"
 #include "query/term.h"
 
-#define NO_LIMIT UINT64_MAX
+constexpr uint64_t NO_LIMIT = UINT64_MAX;
 
 /* A null condition keeps everything. Skipping goes by summaries alone, and counts for --stats. */
 struct step step_skip(const struct expr *condition);

@@ -77,7 +77,7 @@ intern_items(void *context, uint32_t number, const uint32_t *items, size_t count
 	job->shards->memory += dict_memory(dict) + shard->copies.held - memory_before;
 	if (dict->count >> (SHARD_SHIFT - 1) != 0)
 		job->shards->is_crowded = true;
-	if (job->then != NULL)
+	if (job->then != nullptr)
 		job->then(job->context, number, items, count);
 }
 

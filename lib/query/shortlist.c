@@ -19,7 +19,7 @@ note_keys(void *sink, struct block *block, struct error *error)
 		const struct column *column =
 		    block_column(block, self->keys->list[key].name, error);
 
-		if (column == NULL)
+		if (column == nullptr)
 			return FLOW_FAILED;
 		const struct bytes *texts = values_texts(&block->arena, &column->values);
 		for (uint32_t code = 0; code < column->values.count; code++)
@@ -38,7 +38,7 @@ keep_listed(void *context, struct block *block, struct error *error)
 		const struct column *column =
 		    expr_evaluate(self->keys->list[key].expr, block, error);
 
-		if (column == NULL)
+		if (column == nullptr)
 			return FLOW_FAILED;
 		const struct bytes *texts = values_texts(arena, &column->values);
 		struct flags listed = flags_new(arena, column->values.count, column->values.codes);

@@ -12,7 +12,7 @@
  * Drains the answer, and gives a step that keeps every row of its groups. It keeps whole groups
  * only, but with several keys more of them than the answer had. Borrows the keys.
  */
-MUST_USE bool shortlist_step(
+[[nodiscard]] bool shortlist_step(
     struct source *answer, const struct terms *keys, struct step *, struct error *);
 
 #endif

@@ -11,7 +11,7 @@ enum { NOTE_FROM = 40000, DROP_FROM = 120000 };
 enum { RARITY = 2, LEAST_FREQUENT = 12 };
 
 /* A bucket is the rows that were dropped, below a bit which says that no more are to be. */
-#define ADMITTED ((uint64_t)1 << 63)
+static constexpr uint64_t ADMITTED = (uint64_t)1 << 63;
 
 struct sieve {
 	struct sink sink;
@@ -32,25 +32,25 @@ struct sieve *
 sieve_new(const struct question *question)
 {
 	const struct group_plan *plan = &question->groups;
-	const char *count_name = NULL;
+	const char *count_name = nullptr;
 
 	if (plan->keys->count != 1 || plan->with_other || plan->per != NO_KEY ||
-	    question->filled != NO_KEY || question->having != NULL || question->limit == 0 ||
+	    question->filled != NO_KEY || question->having != nullptr || question->limit == 0 ||
 	    question->limit > LONGEST_ANSWER || question->norder == 0 ||
 	    !question->order->descending || !expr_is_column(question->order->expr) ||
 	    expr_is_time_bucket(plan->keys->list->expr))
-		return NULL;
+		return nullptr;
 	for (size_t i = 0; i < plan->aggregates->count; i++) {
 		const struct aggregate *aggregate = &plan->aggregates->list[i];
 
 		if (aggregate->kind->needs_totals)
-			return NULL;
+			return nullptr;
 		if (strcmp(aggregate->text, "count") == 0 &&
 		    strcmp(aggregate->name, expr_name(question->order->expr)) == 0)
 			count_name = aggregate->name;
 	}
-	if (count_name == NULL)
-		return NULL;
+	if (count_name == nullptr)
+		return nullptr;
 	struct sieve *self = NEW(struct sieve);
 	*self = (struct sieve){ .question = question, plan->keys->list, count_name, LOCK_FREE };
 	return self;
@@ -89,7 +89,7 @@ see(struct sieve *self, uint32_t count)
 	lock_take(&self->lock);
 	const uint64_t seen = self->seen;
 	self->seen += count;
-	if (seen >= NOTE_FROM && self->buckets == NULL)
+	if (seen >= NOTE_FROM && self->buckets == nullptr)
 		self->buckets = memory_zeroed(BUCKETS, sizeof(*self->buckets));
 	lock_release(&self->lock);
 	return seen;
@@ -134,11 +134,11 @@ sift(void *context, struct block *block, struct error *error)
 	struct sieve *self = context;
 	struct column *key = expr_evaluate(self->key->expr, block, error);
 
-	if (key != NULL && block->rows > 0) {
+	if (key != nullptr && block->rows > 0) {
 		values_make_distinct(&block->arena, &key->values, block->rows);
 		sift_values(self, block, &key->values);
 	}
-	return flow_if(key != NULL);
+	return flow_if(key != nullptr);
 }
 
 struct step
@@ -160,7 +160,7 @@ note_counts(void *sink, struct block *block, struct error *error)
 	struct sieve *self = sink;
 	const struct column *counts = block_column(block, self->count_name, error);
 
-	for (uint32_t row = 0; counts != NULL && row < block->rows; row++) {
+	for (uint32_t row = 0; counts != nullptr && row < block->rows; row++) {
 		const uint64_t count = (uint64_t)counts->values.numbers[row];
 		size_t at = self->nbest;
 
@@ -169,7 +169,7 @@ note_counts(void *sink, struct block *block, struct error *error)
 		self->best[at] = count;
 		self->nbest += self->nbest < self->question->limit;
 	}
-	return flow_if(counts != NULL);
+	return flow_if(counts != nullptr);
 }
 
 static enum flow
@@ -178,9 +178,9 @@ admit_contenders(void *sink, struct block *block, struct error *error)
 	struct sieve *self = sink;
 	const struct column *counts = block_column(block, self->count_name, error);
 	const struct column *keys =
-	    counts != NULL ? block_column(block, self->key->name, error) : NULL;
+	    counts != nullptr ? block_column(block, self->key->name, error) : nullptr;
 
-	for (uint32_t row = 0; keys != NULL && row < block->rows; row++) {
+	for (uint32_t row = 0; keys != nullptr && row < block->rows; row++) {
 		_Atomic uint64_t *bucket = bucket_of(self, keys->values.texts[row]);
 		const uint64_t dropped = *bucket & ~ADMITTED;
 
@@ -189,7 +189,7 @@ admit_contenders(void *sink, struct block *block, struct error *error)
 			self->is_enough &= dropped == 0;
 		}
 	}
-	return flow_if(keys != NULL);
+	return flow_if(keys != nullptr);
 }
 
 static bool
@@ -207,7 +207,7 @@ sieve_judge(struct sieve *self, struct grouping *groups, bool *is_enough, struct
 {
 	uint64_t any_dropped = 0;
 
-	for (size_t i = 0; self->buckets != NULL && i < BUCKETS && any_dropped == 0; i++)
+	for (size_t i = 0; self->buckets != nullptr && i < BUCKETS && any_dropped == 0; i++)
 		any_dropped = self->buckets[i] & ~ADMITTED;
 	*is_enough = self->is_enough = self->is_settled = true;
 	if (any_dropped == 0)

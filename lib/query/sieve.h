@@ -16,6 +16,6 @@ void sieve_free(struct sieve *);
 /* For either pass, after the filter. */
 struct step sieve_step(struct sieve *);
 /* After the first pass: whether its groups have all of the answer. If not, readies the second. */
-MUST_USE bool sieve_judge(struct sieve *, struct grouping *, bool *is_enough, struct error *);
+[[nodiscard]] bool sieve_judge(struct sieve *, struct grouping *, bool *is_enough, struct error *);
 
 #endif

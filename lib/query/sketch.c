@@ -38,7 +38,7 @@ sketches_pack(struct block *block, struct error *error)
 		char *to = arena_reserve(arena, REGISTERS + DECIMAL_MOST_BYTES);
 
 		for (uint32_t next = 0; row < block->rows && batch_group(&groups, row) == group;
-		     row++) {
+		    row++) {
 			const uint32_t place = number_at(registers, row),
 				       rank = number_at(ranks, row) - 1;
 
@@ -50,7 +50,7 @@ sketches_pack(struct block *block, struct error *error)
 		texts[group] = arena_keep(arena, to);
 	}
 	block_select(block, batch_first_rows(&groups), groups.count);
-	registers->selection = NULL;
+	registers->selection = nullptr;
 	registers->values = (struct values){ .count = groups.count, .texts = texts };
 	return true;
 }
@@ -92,7 +92,7 @@ ranks_reached(struct sketch_sieve *sieve, struct block *block, const char *state
 	if (id != DICT_ABSENT)
 		return sieve->ranks[id];
 	if (sieve->room < REGISTERS + key->size)
-		return NULL;
+		return nullptr;
 	sieve->room -= REGISTERS + key->size;
 	dict_intern(&sieve->groups, arena_copy(&sieve->arena, buffer_bytes(key)));
 	return APPEND(sieve->ranks, count) = ARENA_ZEROS(&sieve->arena, uint8_t, REGISTERS);
@@ -121,9 +121,9 @@ unpack(struct unpacked *out, struct bytes sketch, uint32_t row, uint8_t *reached
 			return false;
 		next = place + 1;
 		empty = 0;
-		if (reached != NULL && rank <= reached[place])
+		if (reached != nullptr && rank <= reached[place])
 			continue;
-		if (reached != NULL)
+		if (reached != nullptr)
 			reached[place] = (uint8_t)rank;
 		out->rows[out->count] = row;
 		out->registers[out->count] = place;
@@ -154,7 +154,7 @@ sketches_unpack(struct block *block, struct column *sketches, struct sketch_siev
 	    unpack(&out, texts[codes[row]], row,
 		texts[codes[row]].size >= LEAST_SIEVED_BYTES
 		    ? ranks_reached(sieve, block, sketches->name, row)
-		    : NULL))
+		    : nullptr))
 		row++;
 	lock_release(&sieve->lock);
 	if (row < block->rows) {

@@ -6,7 +6,7 @@
 #include "block/block.h"
 
 /* The columns are keys, registers and ranks, in order of those. Leaves the keys and a sketch. */
-MUST_USE bool sketches_pack(struct block *, struct error *);
+[[nodiscard]] bool sketches_pack(struct block *, struct error *);
 
 /*
  * The ranks that some groups have reached. Sketches of one group are much alike, so after the
@@ -26,7 +26,7 @@ void sketch_sieve_free(struct sketch_sieve *);
  * Makes a row of each register that may raise its group's rank, and gives the values of those
  * registers and ranks. The visible columns are the keys.
  */
-MUST_USE bool sketches_unpack(struct block *, struct column *sketches, struct sketch_sieve *,
+[[nodiscard]] bool sketches_unpack(struct block *, struct column *sketches, struct sketch_sieve *,
     struct values *registers, struct values *ranks, struct error *);
 
 #endif

@@ -23,18 +23,18 @@ slab_begin(struct slab *slab, const struct grouping *grouping, struct arena *are
 		.states = ARENA_ZEROS(arena, void *, grouping->ncollectors),
 		.folds = ARENA_ZEROS(arena, struct fold *, aggregates->count) };
 	for (size_t i = 0; i < grouping->ncollectors; i++)
-		if (grouping->collectors[i]->kind != NULL)
+		if (grouping->collectors[i]->kind != nullptr)
 			slab->states[i] =
 			    arena_zeroed(arena, most_groups, grouping->collectors[i]->kind->size);
 	for (size_t i = 0; with_folds && i < aggregates->count; i++)
-		if (aggregates->list[i].kind->fold != NULL)
+		if (aggregates->list[i].kind->fold != nullptr)
 			slab->folds[i] = ARENA_ZEROS(arena, struct fold, most_groups);
 }
 
 static const uint64_t *
 counts_of(const struct slab *slab, const struct aggregate *aggregate)
 {
-	return aggregate->counter != SIZE_MAX ? slab->states[aggregate->counter] : NULL;
+	return aggregate->counter != SIZE_MAX ? slab->states[aggregate->counter] : nullptr;
 }
 
 void
@@ -49,7 +49,7 @@ slab_fold(const struct slab *slab, const struct grouping *grouping, size_t colle
 
 		if (aggregate->main == collector)
 			aggregate->kind->fold(aggregate, &slab->folds[i][group], value, weight,
-			    counts != NULL ? counts[group] : 0);
+			    counts != nullptr ? counts[group] : 0);
 	}
 }
 
@@ -119,7 +119,7 @@ finish_aggregate(struct block *block, struct column *column, struct error *error
 	const struct unfinished *job = column->encoded;
 	const struct collector *collector = job->collector;
 
-	column->values = job->aggregate->kind->finish != NULL
+	column->values = job->aggregate->kind->finish != nullptr
 	    ? job->aggregate->kind->finish(&collector->measure, &job->groups)
 	    : collector->kind->save(
 		  &collector->measure, &block->arena, job->groups.states, job->groups.count);
@@ -146,7 +146,7 @@ slab_to_answers(const struct slab *slab, const struct grouping *grouping, struct
 			{ &block->arena, slab->count, slab->states[aggregate->main], slab->folds[i],
 			    counts_of(slab, aggregate),
 			    aggregate->kind->needs_totals ? totals_of(grouping, keys, block)
-							  : NULL } };
+							  : nullptr } };
 		column->decode = finish_aggregate;
 		column->encoded = &jobs[i];
 	}
@@ -202,9 +202,9 @@ slab_to_partials(const struct slab *slab, const struct grouping *grouping, size_
 	for (size_t i = 0; i < grouping->plan.aggregates->ncollectors; i++) {
 		const struct collector *collector = grouping->collectors[i];
 
-		if (!part_includes(part, collector->kind == NULL ? 1 + i : GROUPS_PART))
+		if (!part_includes(part, collector->kind == nullptr ? 1 + i : GROUPS_PART))
 			continue;
-		if (collector->kind == NULL) {
+		if (collector->kind == nullptr) {
 			add_tally_columns(block, i, rows, nrows);
 			continue;
 		}

@@ -47,7 +47,7 @@ slices_new(struct group_plan plan, size_t key)
 void
 slices_free(struct slices *self)
 {
-	if (self == NULL)
+	if (self == nullptr)
 		return;
 	for (size_t i = 0; i < self->count; i++)
 		grouping_free(self->list[i].groups);
@@ -70,8 +70,8 @@ find_span(const struct slices *self, const struct block *block, struct span *spa
 static enum column_type
 collected_type(const struct collector *collector, const struct block *block)
 {
-	if (collector->expr == NULL || !collector->measure.takes_times ||
-	    (collector->kind == NULL && collector->tally != TALLY_COUNTS))
+	if (collector->expr == nullptr || !collector->measure.takes_times ||
+	    (collector->kind == nullptr && collector->tally != TALLY_COUNTS))
 		return TYPE_NUMBER;
 	const enum column_type type = expr_type(collector->expr, block);
 	if (type == TYPE_NUMBER || type == TYPE_TIME)
@@ -88,7 +88,7 @@ has_same_types(struct slices *self, const struct block *block)
 	const struct aggregates *aggregates = self->plan.aggregates;
 	const size_t count = keys->count + aggregates->ncollectors;
 
-	if (self->types == NULL)
+	if (self->types == nullptr)
 		self->types = memory_zeroed(count, sizeof(*self->types));
 	for (size_t i = 0; i < count; i++) {
 		const enum column_type type = i < keys->count
@@ -137,7 +137,7 @@ has_few_open(const struct slices *self)
 	size_t *seen = memory_zeroed(self->count, sizeof(*seen)), open = 0;
 
 	for (const struct span *span = self->spans;
-	     span < self->spans + self->nspans && open <= MOST_OPEN; span++) {
+	    span < self->spans + self->nspans && open <= MOST_OPEN; span++) {
 		const size_t first = slice_of(self, span->first), last = slice_of(self, span->last);
 
 		for (size_t i = first; i <= last; i++)
@@ -182,8 +182,8 @@ static struct grouping *
 groups_of(struct slices *self, struct slice *slice)
 {
 	lock_take(&self->lock);
-	if (slice->groups == NULL && slice->blocks_left > 0)
-		slice->groups = grouping_new(self->plan, NULL);
+	if (slice->groups == nullptr && slice->blocks_left > 0)
+		slice->groups = grouping_new(self->plan, nullptr);
 	struct grouping *groups = slice->groups;
 	lock_release(&self->lock);
 	return groups;
@@ -194,7 +194,7 @@ add_rows(struct slices *self, struct slice *slice, struct block *block, struct e
 {
 	struct grouping *groups = groups_of(self, slice);
 
-	if (groups == NULL)
+	if (groups == nullptr)
 		return fail(error, INPUT_CHANGED);
 	struct sink *sink = grouping_rows_sink(groups);
 	return sink->prepare(sink, block, error) == FLOW_ON;
@@ -211,7 +211,7 @@ load_named(void *context, const char *name, struct excerpt place)
 {
 	struct loading *job = context;
 
-	job->good = job->good && block_column(job->block, name, job->error) != NULL;
+	job->good = job->good && block_column(job->block, name, job->error) != nullptr;
 }
 
 /* So that the parts of a block do not each decode them. */
@@ -223,7 +223,7 @@ load_columns(const struct group_plan *plan, struct block *block, struct error *e
 	for (size_t i = 0; i < plan->keys->count; i++)
 		expr_visit_columns(plan->keys->list[i].expr, load_named, &job);
 	for (size_t i = 0; i < plan->aggregates->ncollectors; i++)
-		if (plan->aggregates->collectors[i].expr != NULL)
+		if (plan->aggregates->collectors[i].expr != nullptr)
 			expr_visit_columns(plan->aggregates->collectors[i].expr, load_named, &job);
 	return job.good;
 }
@@ -249,9 +249,10 @@ add_part(struct slices *self, size_t slice, struct block *block, const struct va
 static bool
 add_parts(struct slices *self, size_t first, size_t last, struct block *block, struct error *error)
 {
-	const struct column *key =
-	    load_columns(&self->plan, block, error) ? expr_evaluate(self->key, block, error) : NULL;
-	bool good = key != NULL;
+	const struct column *key = load_columns(&self->plan, block, error)
+	    ? expr_evaluate(self->key, block, error)
+	    : nullptr;
+	bool good = key != nullptr;
 
 	for (size_t i = first; good && i <= last; i++)
 		good = add_part(self, i, block, &key->values, error);
@@ -261,17 +262,17 @@ add_parts(struct slices *self, size_t first, size_t last, struct block *block, s
 static bool
 count_block(struct slices *self, struct slice *slice, struct error *error)
 {
-	struct grouping *complete = NULL;
+	struct grouping *complete = nullptr;
 
 	lock_take(&self->lock);
 	if (slice->blocks_left > 0 && --slice->blocks_left == 0) {
 		complete = slice->groups;
-		slice->groups = NULL;
+		slice->groups = nullptr;
 	}
 	lock_release(&self->lock);
 	/* The other threads are busy with the blocks that follow. */
 	threads_stay_alone(true);
-	const bool good = complete == NULL || self->finish(self->context, complete, error);
+	const bool good = complete == nullptr || self->finish(self->context, complete, error);
 	threads_stay_alone(false);
 	return good;
 }
@@ -305,8 +306,9 @@ commit(struct sink *sink, struct error *error)
 	/* An answer has its columns even if it has no rows. */
 	groups_of(self, &self->list[self->count - 1]);
 	for (struct slice *slice = self->list; good && slice < self->list + self->count; slice++) {
-		good = slice->groups == NULL || self->finish(self->context, slice->groups, error);
-		slice->groups = NULL;
+		good =
+		    slice->groups == nullptr || self->finish(self->context, slice->groups, error);
+		slice->groups = nullptr;
 	}
 	return good;
 }

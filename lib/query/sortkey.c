@@ -15,7 +15,7 @@ read_quantity(const struct values *values, uint32_t code, bool is_time, struct d
 		return values->form == FORM_NUMBER || is_time;
 	}
 	return value_number(values, code, number) ||
-	    (is_time && value_instant(values, code, NULL, number));
+	    (is_time && value_instant(values, code, nullptr, number));
 }
 
 static void

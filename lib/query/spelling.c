@@ -92,11 +92,11 @@ add_key(struct speller *self, struct bytes name)
 {
 	const struct fact *key;
 
-	for (size_t i = 0; self->keys != NULL && (key = facts_at(self->keys, FACT_KEY, i)) != NULL;
-	     i++) {
+	for (size_t i = 0;
+	    self->keys != nullptr && (key = facts_at(self->keys, FACT_KEY, i)) != nullptr; i++) {
 		if (bytes_is(name, key->name)) {
-			buffer_printf(
-			    &self->out, strchr(key->text, ' ') != NULL ? "(%s)" : "%s", key->text);
+			buffer_printf(&self->out, strchr(key->text, ' ') != nullptr ? "(%s)" : "%s",
+			    key->text);
 			return true;
 		}
 	}
@@ -161,7 +161,7 @@ spelling_of(
 		self.rest =
 		    without_blanks((struct bytes){ self.rest.data + 1, self.rest.size - 2 });
 	for (struct token token; (token = token_take(&self.rest)).kind != TOKEN_END;
-	     last = token.kind) {
+	    last = token.kind) {
 		if (last != TOKEN_OPEN && last != TOKEN_COMMA && token.kind != TOKEN_CLOSE &&
 		    token.kind != TOKEN_COMMA && (token.kind != TOKEN_OPEN || last != TOKEN_WORD))
 			buffer_add_byte(&self.out, ' ');
@@ -176,8 +176,8 @@ spelling_of_zone(struct arena *arena, struct zone zone)
 	const int32_t size = abs(zone.offset);
 	struct buffer out = { 0 };
 
-	if (zone.name != NULL || zone.offset == 0)
-		return zone.name != NULL ? zone.name : "UTC";
+	if (zone.name != nullptr || zone.offset == 0)
+		return zone.name != nullptr ? zone.name : "UTC";
 	buffer_printf(
 	    &out, "%c%02d:%02d", zone.offset < 0 ? '-' : '+', size / 3600, size / 60 % 60);
 	if (size % 60 != 0)
@@ -211,21 +211,22 @@ spelling_with_subject(struct arena *arena, const char *call, struct bytes subjec
 }
 
 bool
-spelling_may_need_zone(struct bytes rest)
+spelling_may_need_zone(struct bytes spelling)
 {
+	struct bytes rest = spelling;
 	struct decimal instant;
 	struct error ignored;
 
 	for (struct token token; (token = token_take(&rest)).kind != TOKEN_END;) {
 		const struct function *function = next_kind(rest) == TOKEN_OPEN
-		    ? function_find((struct excerpt){ NULL, token.text }, &ignored)
-		    : NULL;
+		    ? function_find((struct excerpt){ nullptr, token.text }, &ignored)
+		    : nullptr;
 
 		if (token.kind == TOKEN_STRING)
 			token.text = (struct bytes){ token.text.data + 1, token.text.size - 2 };
-		if ((function != NULL && function->needs == DOMAIN_TIME) ||
+		if ((function != nullptr && function->needs == DOMAIN_TIME) ||
 		    bytes_starts(token.text, BYTES("@")) ||
-		    (instant_parse(token.text, NULL, &instant) &&
+		    (instant_parse(token.text, nullptr, &instant) &&
 			!bytes_ends(token.text, BYTES("Z"))))
 			return true;
 	}

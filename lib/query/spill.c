@@ -6,7 +6,6 @@
  * A record's key is the group's key as a string; for a tally, then the collector and the value's
  * sort key. Its payload is the accumulators' states; for a tally, the weight and the value.
  */
-#include <stdalign.h>
 
 #include "base/sort.h"
 #include "base/wire.h"
@@ -22,8 +21,9 @@ states_size(const struct grouping *grouping)
 	size_t size = 0;
 
 	for (size_t i = 0; i < grouping->ncollectors; i++)
-		size +=
-		    grouping->collectors[i]->kind != NULL ? grouping->collectors[i]->kind->size : 0;
+		size += grouping->collectors[i]->kind != nullptr
+		    ? grouping->collectors[i]->kind->size
+		    : 0;
 	return size;
 }
 
@@ -33,10 +33,10 @@ record_key(
 {
 	char *to = arena_reserve(arena,
 	    (size_t)2 * VARINT_MOST_BYTES + group_key.size +
-		(value_key != NULL ? value_key->size : 0));
+		(value_key != nullptr ? value_key->size : 0));
 
 	to = mempcpy(varint_put(to, group_key.size), group_key.data, group_key.size);
-	if (value_key != NULL)
+	if (value_key != nullptr)
 		to = mempcpy(varint_put(to, collector), value_key->data, value_key->size);
 	return arena_keep(arena, to);
 }
@@ -62,7 +62,7 @@ spill_states(struct grouping *grouping, size_t shard, struct arena *arena)
 	struct buffer run = { 0 };
 
 	for (uint32_t group = 0; group < groups->count; group++)
-		keys[group] = record_key(arena, groups->values[group], 0, NULL);
+		keys[group] = record_key(arena, groups->values[group], 0, nullptr);
 	sort_texts(keys, groups->count, order);
 	for (const uint32_t *group = order; group < order + groups->count; group++) {
 		char *to = run_add_key(&run, keys[*group], payload_size);
@@ -70,7 +70,7 @@ spill_states(struct grouping *grouping, size_t shard, struct arena *arena)
 		for (size_t i = 0; i < grouping->ncollectors; i++) {
 			const struct accumulator_kind *kind = grouping->collectors[i]->kind;
 
-			if (kind != NULL)
+			if (kind != nullptr)
 				to = mempcpy(to,
 				    (const char *)grouping->holdings[shard][i].states +
 					*group * kind->size,
@@ -155,7 +155,7 @@ take_states(const struct grouping *grouping, struct slab *slab, struct bytes pay
 	for (size_t i = 0; i < grouping->ncollectors; i++) {
 		const struct collector *collector = grouping->collectors[i];
 
-		if (collector->kind == NULL)
+		if (collector->kind == nullptr)
 			continue;
 		memcpy(state, payload.data, collector->kind->size);
 		payload = bytes_after(payload, collector->kind->size);
@@ -181,9 +181,9 @@ take_value(struct unspill *unspill, struct bytes after_group)
 	buffer_add(last, record->key);
 	buffer_add(last, payload.rest);
 	row.value = bytes_after(buffer_bytes(last), last->size - value_size);
-	for (merger_advance(unspill->merger); (record = merger_peek(unspill->merger)) != NULL &&
-	     bytes_equal(record->key, (struct bytes){ last->data, key_size });
-	     merger_advance(unspill->merger))
+	for (merger_advance(unspill->merger); (record = merger_peek(unspill->merger)) != nullptr &&
+	    bytes_equal(record->key, (struct bytes){ last->data, key_size });
+	    merger_advance(unspill->merger))
 		row.weight = tally_combine(
 		    kind, row.weight, wire_varint(&(struct wire){ .rest = record->payload }));
 	return row;
@@ -197,8 +197,8 @@ unspill_slab(struct unspill *unspill, struct arena *arena, struct slab *slab,
 	const struct record *record;
 	size_t bytes = 0;
 
-	slab_begin(slab, grouping, arena, SLAB_GROUPS, rows == NULL);
-	while ((record = merger_peek(unspill->merger)) != NULL) {
+	slab_begin(slab, grouping, arena, SLAB_GROUPS, rows == nullptr);
+	while ((record = merger_peek(unspill->merger)) != nullptr) {
 		struct wire key = { .rest = record->key };
 		const struct bytes group = wire_string(&key);
 		const bool is_new =
@@ -213,7 +213,7 @@ unspill_slab(struct unspill *unspill, struct arena *arena, struct slab *slab,
 		}
 		/* An answer needs its whole group; partial rows may stop between its values. */
 		const bool may_stop = is_new ||
-		    (rows != NULL && key.rest.size > 0 &&
+		    (rows != nullptr && key.rest.size > 0 &&
 			!slab_is_struck(slab, grouping, slab->count - 1));
 		if ((is_new && slab->count == SLAB_GROUPS) ||
 		    (may_stop && (bytes > SLAB_BYTES || *nrows >= PARTIAL_ROWS)))
@@ -229,7 +229,7 @@ unspill_slab(struct unspill *unspill, struct arena *arena, struct slab *slab,
 		}
 		struct tally_row row = take_value(unspill, key.rest);
 		const uint32_t last = slab->count - 1;
-		if (rows == NULL) {
+		if (rows == nullptr) {
 			if (grouping->collectors[row.collector]->tally != TALLY_COUNTS ||
 			    decimal_parse(row.value, &number))
 				slab_fold(slab, grouping, row.collector, last, number, row.weight);

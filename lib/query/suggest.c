@@ -43,7 +43,7 @@ suggest_nearest(const char *word, const char *const *names, size_t count)
 {
 	const struct bytes given = bytes_of(word);
 	size_t too_far = (given.size + 1) / 3 + 1;
-	const char *nearest = NULL;
+	const char *nearest = nullptr;
 
 	for (size_t i = 0; i < count && given.size <= LONGEST; i++) {
 		const struct bytes name = bytes_of(names[i]);

@@ -22,7 +22,7 @@ quantities_as_texts(struct collector *collector, struct block *block, const stru
 		    number.scale < 0
 			? to
 			: decimal_format(to, number,
-			      quantities.list != NULL ? number.scale : column->values.digits));
+			      quantities.list != nullptr ? number.scale : column->values.digits));
 	}
 	return true;
 }
@@ -65,7 +65,7 @@ tally_gather(struct collector *collector, const struct batch *batch, const struc
 	values_make_distinct(arena, &column.values, block->rows);
 	const uint32_t ntexts = column.values.count;
 	struct bytes *texts = ARENA_ARRAY(arena, struct bytes, ntexts);
-	if (collector->tally == TALLY_COUNTS && weights == NULL) {
+	if (collector->tally == TALLY_COUNTS && weights == nullptr) {
 		if (!quantities_as_texts(collector, block, &column, texts, error))
 			return false;
 	} else {
@@ -76,19 +76,19 @@ tally_gather(struct collector *collector, const struct batch *batch, const struc
 	}
 	if (block->rows == 0)
 		return true;
-	const uint64_t *ranks = collector->tally == TALLY_SKETCH && weights == NULL
+	const uint64_t *ranks = collector->tally == TALLY_SKETCH && weights == nullptr
 	    ? hash_into_registers(arena, texts, ntexts)
-	    : NULL;
+	    : nullptr;
 	const struct batch pairs = batch_refine(*batch, &column.values);
 	const uint32_t *firsts = batch_first_rows(&pairs);
 
 	*gathered = (struct tally_batch){ .groups = ARENA_ARRAY(arena, uint32_t, pairs.count),
 		.codes = ARENA_ARRAY(arena, uint32_t, pairs.count),
 		.weights = collector->tally != TALLY_SET ? ARENA_ZEROS(arena, uint64_t, pairs.count)
-							 : NULL,
+							 : nullptr,
 		.texts = texts,
 		.ntexts = ntexts };
-	if (gathered->weights != NULL && weights != NULL)
+	if (gathered->weights != nullptr && weights != nullptr)
 		weigh_saved(collector->tally, &pairs, &weights->values, gathered->weights);
 	else if (collector->tally == TALLY_COUNTS)
 		batch_count_rows(&pairs, gathered->weights);
@@ -97,9 +97,9 @@ tally_gather(struct collector *collector, const struct batch *batch, const struc
 
 		gathered->groups[gathered->count] = batch_group(batch, firsts[pair]);
 		gathered->codes[gathered->count] = code;
-		if (gathered->weights != NULL)
+		if (gathered->weights != nullptr)
 			gathered->weights[gathered->count] =
-			    ranks != NULL ? ranks[code] : gathered->weights[pair];
+			    ranks != nullptr ? ranks[code] : gathered->weights[pair];
 		gathered->count += texts[code].size > 0;
 	}
 	return true;
@@ -153,7 +153,7 @@ tally_merge(struct grouping *grouping, size_t collector, struct arena *arena,
 	if (batch->count == 0)
 		return;
 	shards_intern(&grouping->tallies[collector]->values, arena, batch->texts, batch->ntexts,
-	    value_ids, NULL, NULL);
+	    value_ids, nullptr, nullptr);
 	for (uint32_t pair = 0; pair < batch->count; pair++)
 		group_ids[pair] = ids[batch->groups[pair]];
 	shards_visit(&grouping->keys, arena, group_ids, batch->count, merge_pairs, &job);
@@ -165,11 +165,11 @@ tallies_forget_ranks(struct grouping *grouping)
 	for (size_t i = 0; i < grouping->ncollectors; i++) {
 		struct tally *tally = grouping->tallies[i];
 
-		if (tally == NULL || tally->ranking == NULL)
+		if (tally == nullptr || tally->ranking == nullptr)
 			continue;
 		arena_free(&tally->ranking->arena);
 		free(tally->ranking);
-		tally->ranking = NULL;
+		tally->ranking = nullptr;
 	}
 }
 
@@ -206,7 +206,8 @@ void
 tallies_rank(struct grouping *grouping)
 {
 	for (size_t i = 0; i < grouping->ncollectors; i++)
-		if (grouping->tallies[i] != NULL && grouping->collectors[i]->tally == TALLY_COUNTS)
+		if (grouping->tallies[i] != nullptr &&
+		    grouping->collectors[i]->tally == TALLY_COUNTS)
 			grouping->tallies[i]->ranking = rank_values(&grouping->tallies[i]->values);
 }
 
@@ -219,13 +220,13 @@ tally_pairs(const struct grouping *grouping, size_t collector, size_t shard, uin
 	const uint64_t *keys = holding->pairs.keys, *weights = holding->states;
 	struct pair *pairs = ARENA_ARRAY(arena, struct pair, count);
 
-	if (ranking == NULL) {
+	if (ranking == nullptr) {
 		for (uint32_t i = first; i < first + count; i++)
 			pairs[i - first] = (struct pair){ (uint32_t)(keys[i] >> 32),
-				(uint32_t)keys[i], weights != NULL ? weights[i] : 1 };
+				(uint32_t)keys[i], weights != nullptr ? weights[i] : 1 };
 		return pairs;
 	}
-	struct sort_entry *entries = memory_resize(NULL, count, 2 * sizeof(*entries));
+	struct sort_entry *entries = memory_resize(nullptr, count, 2 * sizeof(*entries));
 	for (uint32_t i = first; i < first + count; i++)
 		entries[i - first] = (struct sort_entry){
 			ranking->ranks[ranking->starts[shard_of((uint32_t)keys[i])] +

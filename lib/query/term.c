@@ -23,7 +23,7 @@ term_next(struct excerpt *rest)
 	} while (token.kind != TOKEN_END && (token.kind != TOKEN_COMMA || depth > 0));
 	item.part = without_blanks(bytes_between(item.part.data, token.text.data));
 	if (token.kind == TOKEN_END)
-		rest->part = (struct bytes){ NULL, 0 };
+		rest->part = (struct bytes){ nullptr, 0 };
 	return item;
 }
 
@@ -37,7 +37,7 @@ term_take_name(struct excerpt *item)
 
 	if (!bytes_is(sign.text, "=") ||
 	    (is_quoted ? name.text.size == 2 : name.kind != TOKEN_WORD))
-		return NULL;
+		return nullptr;
 	char *copy = memory_string(token_content(&scratch, name));
 	arena_free(&scratch);
 	item->part = without_blanks(rest);
@@ -55,9 +55,9 @@ term_parse_expr(struct excerpt item, const struct scope *scope, struct error *er
 	if (digits == 0 || digits < text.size)
 		return expr_parse_value(item, scope, error);
 	char *name = memory_printf("$%.*s", BYTES_SHOWN(text));
-	struct expr *expr = column_position(name) > 0 ? expr_column(name) : NULL;
+	struct expr *expr = column_position(name) > 0 ? expr_column(name) : nullptr;
 	free(name);
-	if (expr == NULL)
+	if (expr == nullptr)
 		excerpt_fail(item, error, "no column has this number; they count from 1");
 	return expr;
 }
@@ -65,16 +65,16 @@ term_parse_expr(struct excerpt item, const struct scope *scope, struct error *er
 bool
 terms_parse(struct terms *terms, const char *list, const struct scope *scope, struct error *error)
 {
-	for (struct excerpt rest = excerpt_of(list); rest.part.data != NULL;) {
+	for (struct excerpt rest = excerpt_of(list); rest.part.data != nullptr;) {
 		struct excerpt item = term_next(&rest);
 		char *name = term_take_name(&item);
 		struct expr *expr = term_parse_expr(item, scope, error);
 
-		if (expr == NULL) {
+		if (expr == nullptr) {
 			free(name);
 			return false;
 		}
-		if (name == NULL)
+		if (name == nullptr)
 			name = memory_string(bytes_of(expr_name(expr)));
 		APPEND(terms->list, terms->count) = (struct term){ name, expr };
 	}
@@ -129,7 +129,7 @@ excerpt_fail(struct excerpt excerpt, struct error *error, const char *format, ..
 	va_start(arguments, format);
 	vsnprintf(cause, sizeof(cause), format, arguments);
 	va_end(arguments);
-	if (excerpt.whole == NULL)
+	if (excerpt.whole == nullptr)
 		return fail_misuse(error, "%s", cause);
 	draw(excerpt, &line, &marks);
 	error_format(error, EXIT_MISUSE, "%s\n    %.*s\n    %.*s", cause,

@@ -23,12 +23,13 @@ struct excerpt term_next(struct excerpt *rest);
 /* Takes "name=" off the front of an item. Gives the name, to be freed, or null if it has none. */
 char *term_take_name(struct excerpt *item);
 /* Appends the list's terms. Here alone, a bare number N means the column $N. */
-MUST_USE bool terms_parse(struct terms *, const char *list, const struct scope *, struct error *);
+[[nodiscard]] bool terms_parse(
+    struct terms *, const char *list, const struct scope *, struct error *);
 /* One item's expression, by the same rule. */
 struct expr *term_parse_expr(struct excerpt, const struct scope *, struct error *);
 void terms_free(struct terms *);
 
 /* A misuse error: the cause, then the whole argument, then a mark under the part. Gives false. */
-bool excerpt_fail(struct excerpt, struct error *, const char *format, ...) PRINTF_LIKE(3);
+PRINTF_LIKE(3) bool excerpt_fail(struct excerpt, struct error *, const char *format, ...);
 
 #endif

@@ -21,7 +21,7 @@ view_fail(
 	va_end(arguments);
 	error_format(view->error, 1, "'%.*s' %s", BYTES_SHOWN(text), complaint);
 	*view->has_bad_value = true;
-	if (view->picked != NULL)
+	if (view->picked != nullptr)
 		block_select(&place, view->picked, view->rows);
 	block_locate_value(&place, values, code, view->error);
 	arena_free(&place.arena);

@@ -69,7 +69,7 @@ drop_unchanged(struct round *round)
 	size_t kept = 0;
 
 	for (size_t i = 0; i < round->due.count; i++)
-		if (round->due.list[i].arrival != NULL ||
+		if (round->due.list[i].arrival != nullptr ||
 		    !known_has_stamp(&round->known, round->due.list[i].stamp))
 			round->due.list[kept++] = round->due.list[i];
 		else
@@ -83,9 +83,9 @@ survey_one(void *context, size_t index)
 	const struct round *round = context;
 	struct candidate *candidate = &round->due.list[round->next + index];
 
-	if (candidate->arrival == NULL)
+	if (candidate->arrival == nullptr)
 		candidate->arrival = arrival_new(candidate->path);
-	survey_log(candidate->arrival, &round->known, round->is_family ? &round->family : NULL,
+	survey_log(candidate->arrival, &round->known, round->is_family ? &round->family : nullptr,
 	    round->options);
 }
 
@@ -93,7 +93,7 @@ static void
 survey_more(struct round *round)
 {
 	for (size_t nopen = 0; round->surveyed < round->due.count && nopen < SURVEY_OPEN_LOGS &&
-	     round->surveyed - round->next < SURVEY_LOGS;)
+	    round->surveyed - round->next < SURVEY_LOGS;)
 		nopen += !round->due.list[round->surveyed++].is_small;
 	threads_for_each(round->surveyed - round->next, survey_one, round);
 }
@@ -110,7 +110,7 @@ has_stop(const struct arrival *arrival, uint64_t digest)
 static bool
 has_new_body(const struct arrival *arrival)
 {
-	return arrival->failure == NULL && arrival->known_lines < arrival->body.lines;
+	return arrival->failure == nullptr && arrival->known_lines < arrival->body.lines;
 }
 
 /*
@@ -133,7 +133,7 @@ put_longest_first(struct round *round)
 			continue;
 		struct chain *chain =
 		    &chains[dict_find(&round->family, digest_key(next->arrival->stops.list))];
-		if (chain->leader == NULL) {
+		if (chain->leader == nullptr) {
 			*chain =
 			    (struct chain){ next, next->has_led || !has_new_body(next->arrival) };
 			next->has_led = true;
@@ -206,7 +206,7 @@ must_wait(struct round *round, const struct candidate *candidate)
 static void
 pass_over(struct round *round, struct arrival *arrival)
 {
-	if (arrival->failure != NULL) {
+	if (arrival->failure != nullptr) {
 		notice("%s", arrival->failure);
 		round->nbad++;
 	} else {
@@ -231,11 +231,11 @@ next_log(void *context, struct log_input *input, struct error *error)
 		const struct candidate candidate = round->due.list[round->next++];
 		struct arrival *arrival = candidate.arrival;
 
-		if (arrival->failure == NULL && !arrival->is_repeat &&
+		if (arrival->failure == nullptr && !arrival->is_repeat &&
 		    arrival->surveyed.lines > 0 && must_wait(round, &candidate)) {
 			arrival_put_off(arrival);
 			APPEND(round->put_off.list, round->put_off.count) = candidate;
-		} else if (arrival->failure != NULL || arrival_is_known(arrival)) {
+		} else if (arrival->failure != nullptr || arrival_is_known(arrival)) {
 			pass_over(round, arrival);
 		} else {
 			*input = (struct log_input){ replay_open(arrival, round->options->source),
@@ -251,7 +251,7 @@ static bool
 take_due(struct round *round, struct store *store, struct add_outcome *outcome, struct error *error)
 {
 	struct source *source =
-	    log_source_fed((struct log_feed){ next_log, round, NULL }, round->options->logs);
+	    log_source_fed((struct log_feed){ next_log, round, nullptr }, round->options->logs);
 	struct intake *intake = intake_new(store, round->options, outcome);
 
 	round->tips.copies = round->stems.copies = round->known_tips.copies = round->family.copies =

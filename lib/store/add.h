@@ -25,6 +25,7 @@ struct add_outcome {
  */
 struct addition *addition_new(const struct listing *paths, const struct add_options *);
 /* Commits, and frees the addition. Only trouble with the store itself is an error. */
-MUST_USE bool store_add(struct store *, struct addition *, struct add_outcome *, struct error *);
+[[nodiscard]] bool store_add(
+    struct store *, struct addition *, struct add_outcome *, struct error *);
 
 #endif

@@ -79,7 +79,7 @@ arrival_open(struct arrival *self, const char *source, struct error *error)
 	struct reader *reader = reader_open(self->path, error);
 	struct stat status = { 0 };
 
-	if (reader == NULL)
+	if (reader == nullptr)
 		return false;
 	fstat(reader->fd, &status);
 	self->is_once = strcmp(self->path, "-") == 0 || !S_ISREG(status.st_mode);
@@ -110,7 +110,7 @@ arrival_rewind(struct arrival *self, struct error *error)
 	*lines = (struct line_reader){ reader_adopt(fd, arrival_name(self)), .holes = true };
 	if (!reader_unpack(&lines->reader, false, &content, error))
 		return false;
-	self->is_final |= lines->reader->codec != NULL;
+	self->is_final |= lines->reader->codec != nullptr;
 	return content == CONTENT_TEXT ||
 	    fail(error, "%s: is a column stream; logjoin gives its log", arrival_name(self));
 }
@@ -127,7 +127,7 @@ void
 arrival_close_lines(struct arrival *self)
 {
 	reader_close(self->lines.reader);
-	self->lines.reader = NULL;
+	self->lines.reader = nullptr;
 }
 
 bool
@@ -143,8 +143,8 @@ arrival_read_run(struct arrival *self, struct buffer *prints, struct error *erro
 	if (!lines_read(&self->lines, text, RUN_BYTES, UINT32_MAX, error))
 		return false;
 	struct bytes rest = buffer_bytes(text);
-	for (; (end = memchr(rest.data, '\n', rest.size)) != NULL;
-	     rest = bytes_between(end + 1, bytes_end(rest))) {
+	for (; (end = memchr(rest.data, '\n', rest.size)) != nullptr;
+	    rest = bytes_between(end + 1, bytes_end(rest))) {
 		print = line_print(bytes_between(rest.data, end));
 		buffer_add(prints, digest_key(&print));
 	}

@@ -60,11 +60,11 @@ uint64_t arrival_stamp(const struct stat *, const char *source);
 /* Borrows the path. */
 struct arrival *arrival_new(const char *path);
 const char *arrival_name(const struct arrival *);
-MUST_USE bool arrival_open(struct arrival *, const char *source, struct error *);
+[[nodiscard]] bool arrival_open(struct arrival *, const char *source, struct error *);
 /* Starts reading the lines of the open file, from the first. */
-MUST_USE bool arrival_rewind(struct arrival *, struct error *);
+[[nodiscard]] bool arrival_rewind(struct arrival *, struct error *);
 /* Replaces the text with the next lines, and appends their prints. */
-MUST_USE bool arrival_read_run(struct arrival *, struct buffer *prints, struct error *);
+[[nodiscard]] bool arrival_read_run(struct arrival *, struct buffer *prints, struct error *);
 void arrival_close_lines(struct arrival *);
 void arrival_close_file(struct arrival *);
 /* Lets go of all that can be had again. */

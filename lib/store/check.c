@@ -21,7 +21,7 @@ has_times_within(const struct block *block, struct time_range range)
 
 	if (!range_is_dated(range) || block->rows == 0)
 		return true;
-	if (time == NULL)
+	if (time == nullptr)
 		return false;
 	const struct summary found = values_summarize(&time->values, time->type);
 	return found.form == FORM_TIME && !found.has_missing &&
@@ -40,7 +40,7 @@ audit_block(void *sink, struct block *block, struct error *error)
 	audit->rows += block->rows;
 	for (size_t i = 0; i < block->ncolumns; i++)
 		agrees &= block->columns[i]->hidden ||
-		    schema_find(&audit->manifest->schema, block->columns[i]->name) != NULL;
+		    schema_find(&audit->manifest->schema, block->columns[i]->name) != nullptr;
 	return flow_if((agrees && has_times_within(block, audit->file->range)) ||
 	    fail(error, "%s: has other columns or times than the manifest says",
 		block->origin.file));
@@ -64,7 +64,7 @@ check_data(const struct snapshot *snapshot, const struct store_file *file, struc
 	struct audit audit = { { .prepare = audit_block }, snapshot->manifest, file, 0 };
 	struct reader *reader = store_file_verify(snapshot->path, file, error);
 
-	if (reader == NULL)
+	if (reader == nullptr)
 		return false;
 	struct source *source = input_stream(reader, false, snapshot->request);
 	const bool good = drain(source, &audit.sink, error) &&
@@ -92,7 +92,7 @@ store_check(const char *path, size_t *ndamaged, struct error *error)
 	const struct request everything = { .all_columns = true, .hidden = true };
 	struct snapshot *snapshot = snapshot_open(path, &everything, error);
 
-	if (snapshot == NULL)
+	if (snapshot == nullptr)
 		return false;
 	const struct store_files *data = &snapshot->manifest->data,
 				 *ledger = &snapshot->manifest->ledger;

@@ -5,6 +5,6 @@
 #include "store/store.h"
 
 /* Decodes everything and holds it against the manifest. Counts the bad files, and names them. */
-MUST_USE bool store_check(const char *path, size_t *ndamaged, struct error *);
+[[nodiscard]] bool store_check(const char *path, size_t *ndamaged, struct error *);
 
 #endif

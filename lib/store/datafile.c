@@ -60,7 +60,7 @@ claim(void *context, void *item, struct error *error)
 	const struct piece *first = &writer->pieces->list[writer->claimed++];
 	uint64_t rows = first->rows, size = first->size;
 	for (; first->kind != PIECE_COPIED && writer->claimed < writer->pieces->count;
-	     writer->claimed++) {
+	    writer->claimed++) {
 		const struct piece *next = &writer->pieces->list[writer->claimed];
 
 		rows += next->rows;
@@ -115,8 +115,8 @@ read_piece(
 		.fd = writer->scratch,
 		.seekable = true,
 		.size = piece->offset + piece->size };
-	struct reader *reader = piece->path != NULL ? reader_open(piece->path, error) : &spooled;
-	bool good = reader != NULL;
+	struct reader *reader = piece->path != nullptr ? reader_open(piece->path, error) : &spooled;
+	bool good = reader != nullptr;
 
 	if (good && job->first + 1 == job->end && piece->kind != PIECE_ROUGH) {
 		good = reader_read_at(reader, piece->offset,
@@ -166,7 +166,7 @@ write_job(void *context, void *item, struct error *error)
 	struct store_file *facts = &writer->file.facts;
 	struct job *job = item;
 
-	if (writer->file.out == NULL)
+	if (writer->file.out == nullptr)
 		start_file(writer, job->first->partition);
 	for (const struct piece *piece = job->first; piece < job->end; piece++) {
 		facts->rows += piece->rows;

@@ -6,9 +6,10 @@
 #include "store/store.h"
 
 /* A data file is closed once it has this size, and is never merged again. */
-#define DATA_FILE_FULL_BYTES (256 * MIB)
+constexpr size_t DATA_FILE_FULL_BYTES = 256 * MIB;
 
 /* Those of a partition must be together. Appends the files to the manifest. */
-MUST_USE bool datafile_write(struct store *, const struct pieces *, int scratch, struct error *);
+[[nodiscard]] bool datafile_write(
+    struct store *, const struct pieces *, int scratch, struct error *);
 
 #endif

@@ -42,7 +42,7 @@ judge(const struct intake *self, const struct log_part *part, struct error *erro
 	const struct arrival *arrival = part->cookie;
 	struct line_counts counts = part->counts;
 
-	if (part->failure != NULL)
+	if (part->failure != nullptr)
 		return fail(error, "%s", part->failure);
 	counts.rows += (uint64_t)arrival->known_surplus;
 	return log_judge(&self->options->logs, &counts, error);
@@ -51,7 +51,7 @@ judge(const struct intake *self, const struct log_part *part, struct error *erro
 static bool
 is_admitted(const struct intake *self, const struct column *column)
 {
-	return column->hidden || schema_find(&self->admitted, column->name) != NULL;
+	return column->hidden || schema_find(&self->admitted, column->name) != nullptr;
 }
 
 /* Not those that only the other logs of the block have. */
@@ -102,7 +102,7 @@ admit(void *sink, struct block *block, struct error *error)
 		add_new_columns(self, block, was_admitted, &parts[i]);
 		if (!has_room(self, &parts[i], &cause) || !judge(self, &parts[i], &cause))
 			verdicts[i].failure = arena_string(&block->arena, bytes_of(cause.text));
-		if (parts[i].is_last && verdicts[i].failure == NULL)
+		if (parts[i].is_last && verdicts[i].failure == nullptr)
 			schema_add_schema(&self->admitted, &self->spanned);
 		if (parts[i].is_last)
 			schema_free(&self->spanned);
@@ -110,7 +110,7 @@ admit(void *sink, struct block *block, struct error *error)
 	/* Backwards, as a log's last part decides for those before it. */
 	for (size_t i = count; i-- > 0; verdicts[i].fate = fate)
 		if (parts[i].is_last)
-			fate = verdicts[i].failure == NULL ? FATE_SETTLED : FATE_DROPPED;
+			fate = verdicts[i].failure == nullptr ? FATE_SETTLED : FATE_DROPPED;
 	return FLOW_ON;
 }
 
@@ -151,7 +151,7 @@ lines_before_first_row(const struct block *block, const struct log_part *part)
 	uint64_t count = 0;
 
 	for (size_t i = part->first_aside;
-	     i < part->first_aside + part->nasides && block->asides[i].row == part->first_row; i++)
+	    i < part->first_aside + part->nasides && block->asides[i].row == part->first_row; i++)
 		count += block->asides[i].kind != ASIDE_FILLER;
 	return count;
 }
@@ -297,7 +297,7 @@ commit_midway(struct intake *self, const struct log_part *part, const struct ver
 	struct arrival *arrival = part->cookie;
 	const struct log_options *options = &self->options->logs;
 
-	if (!is_due(self) || !arrival->is_surveyed_whole || verdict->failure != NULL ||
+	if (!is_due(self) || !arrival->is_surveyed_whole || verdict->failure != nullptr ||
 	    arrival->progress.first_row == NO_ROW || (options->strict && !options->keep_going))
 		return true;
 	struct entry *pause = last_entry(self);

@@ -14,7 +14,7 @@ struct intake;
 struct intake *intake_new(struct store *, const struct add_options *, struct add_outcome *);
 struct sink *intake_sink(struct intake *);
 /* After the last block: commits what is left, with these further entries. */
-MUST_USE bool intake_finish(struct intake *, const struct entries *, struct error *);
+[[nodiscard]] bool intake_finish(struct intake *, const struct entries *, struct error *);
 void intake_free(struct intake *);
 
 #endif

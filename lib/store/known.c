@@ -8,7 +8,7 @@ index_add(struct entry_index *index, const uint64_t *digest, const struct entry 
 	const uint32_t id = dict_intern(&index->digests, digest_key(digest));
 
 	if (id == count)
-		APPEND(index->entries, count) = NULL;
+		APPEND(index->entries, count) = nullptr;
 	const struct entry *before = index->entries[id];
 	index->entries[id] = entry;
 	return before;
@@ -19,7 +19,7 @@ index_find(const struct entry_index *index, uint64_t digest)
 {
 	const uint32_t id = dict_find(&index->digests, digest_key(&digest));
 
-	return id != DICT_ABSENT ? index->entries[id] : NULL;
+	return id != DICT_ABSENT ? index->entries[id] : nullptr;
 }
 
 bool
@@ -81,7 +81,7 @@ known_free(struct known *known)
 bool
 known_has_stamp(const struct known *known, uint64_t stamp)
 {
-	return index_find(&known->stamps, stamp) != NULL;
+	return index_find(&known->stamps, stamp) != nullptr;
 }
 
 const struct entry *
@@ -89,14 +89,14 @@ known_end(const struct known *known, const struct trace *trace)
 {
 	const struct entry *entry = index_find(&known->ends, trace->digest);
 
-	return entry != NULL && entry->lines == trace->lines ? entry : NULL;
+	return entry != nullptr && entry->lines == trace->lines ? entry : nullptr;
 }
 
 bool
 known_may_go_on(const struct known *known, const struct trace *trace)
 {
 	return trace->nearly == 0 ||
-	    index_find(&known->beginnings, trace->early[trace->nearly - 1]) != NULL;
+	    index_find(&known->beginnings, trace->early[trace->nearly - 1]) != nullptr;
 }
 
 static const struct store_file *
@@ -140,13 +140,14 @@ known_longer(const struct known *known, const struct trace *trace, const struct 
 	const struct entry *entry = index_find(&known->beginnings, last_early);
 	bool matches = last_early == trace->digest;
 
-	for (; entry != NULL && !matches; entry = known->relatives[entry - known->entries.list]) {
+	for (; entry != nullptr && !matches;
+	    entry = known->relatives[entry - known->entries.list]) {
 		if (trace->lines <= entry->lines && trace->lines > entry->lines - entry->nmarks &&
 		    !has_marks(known, entry, trace, &matches, error))
 			return false;
 		if (matches)
 			break;
 	}
-	*found = entry != NULL && entry->first_row < trace->lines ? entry : NULL;
+	*found = entry != nullptr && entry->first_row < trace->lines ? entry : nullptr;
 	return true;
 }

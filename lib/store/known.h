@@ -21,7 +21,7 @@ struct known {
 };
 
 /* Enough for known_has_stamp; the rest need known_index too. Free it whatever the outcome. */
-MUST_USE bool known_load(struct known *, const struct store *, struct error *);
+[[nodiscard]] bool known_load(struct known *, const struct store *, struct error *);
 void known_index(struct known *);
 void known_free(struct known *);
 
@@ -31,7 +31,7 @@ const struct entry *known_end(const struct known *, const struct trace *);
 /* False only if no known log has these lines and more. */
 bool known_may_go_on(const struct known *, const struct trace *);
 /* Finds a log that begins with these lines, a row among them; or gives null. */
-MUST_USE bool known_longer(
+[[nodiscard]] bool known_longer(
     const struct known *, const struct trace *, const struct entry **, struct error *);
 
 #endif

@@ -7,7 +7,7 @@
 
 enum { CHECKSUM_BYTES = 4, LEADING_BYTES = sizeof(uint64_t), WRITE_BYTES = 256 << 10 };
 
-_Static_assert(sizeof(struct entry) == 112, "files hold entries as they are");
+static_assert(sizeof(struct entry) == 112, "files hold entries as they are");
 
 /* To or from the order of the file. */
 static void
@@ -48,7 +48,7 @@ ledger_read(
     const char *store, const struct store_file *file, struct entries *entries, struct error *error)
 {
 	struct reader *reader = store_file_open(store, file, error);
-	const bool good = reader != NULL && read_entries(reader, file->rows, entries, error);
+	const bool good = reader != nullptr && read_entries(reader, file->rows, entries, error);
 
 	reader_close(reader);
 	return good;
@@ -69,7 +69,7 @@ ledger_read_marks(const char *store, const struct store_file *file, const struct
 	struct reader *reader = store_file_open(store, file, error);
 	char found[LEADING_BYTES] = { 0 };
 	const bool good =
-	    reader != NULL && reader_read_at(reader, offset, found, sizeof(found), error);
+	    reader != nullptr && reader_read_at(reader, offset, found, sizeof(found), error);
 
 	*marks = load_u64(found);
 	reader_close(reader);
@@ -79,7 +79,7 @@ ledger_read_marks(const char *store, const struct store_file *file, const struct
 static void
 flush(struct ledger_writer *writer)
 {
-	if (writer->file.out == NULL)
+	if (writer->file.out == nullptr)
 		writer->file = store_new_file(writer->store, STORE_LEDGER, LEDGER_ENDING);
 	new_file_write(&writer->file, buffer_bytes(&writer->unwritten));
 	writer->unwritten.size = 0;
@@ -106,7 +106,7 @@ ledger_start_marks(struct ledger_writer *writer, const struct trace *trace)
 void
 ledger_add_mark(struct ledger_writer *writer, const struct trace *trace)
 {
-	_Static_assert(MARK_BYTES == sizeof(uint32_t), "marks are written as such");
+	static_assert(MARK_BYTES == sizeof(uint32_t), "marks are written as such");
 	wire_add_u32(&writer->unwritten, (uint32_t)trace->digest);
 }
 
@@ -142,7 +142,7 @@ copy_file(struct ledger_writer *writer, struct reader *reader, const struct stor
     struct error *error)
 {
 	struct entries old = { 0 };
-	bool good = reader != NULL && read_entries(reader, file->rows, &old, error);
+	bool good = reader != nullptr && read_entries(reader, file->rows, &old, error);
 
 	for (size_t i = 0; good && i < old.count; i++)
 		good = copy_entry(writer, reader, old.list[i], error);

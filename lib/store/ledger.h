@@ -5,7 +5,7 @@
 #include "store/store.h"
 #include "store/trace.h"
 
-#define NO_ROW UINT64_MAX
+constexpr uint64_t NO_ROW = UINT64_MAX;
 
 /*
  * An entry's end is one of these, or else a pause: the generation, always greater, that committed a
@@ -14,7 +14,7 @@
 enum { END_NONE, END_OF_LOG };
 
 /* The bits of a stamp that depend only on which file it is, and not on its state. */
-#define STAMP_FILE_BITS UINT64_C(0xffff)
+constexpr uint64_t STAMP_FILE_BITS = 0xffff;
 
 /* Says that the first lines of some log are in the store. Files hold these numbers, in order. */
 struct entry {
@@ -34,11 +34,11 @@ struct entries {
 };
 
 /* Appends a file's entries. */
-MUST_USE bool ledger_read(
+[[nodiscard]] bool ledger_read(
     const char *store, const struct store_file *, struct entries *, struct error *);
 /* The trace's marks after one of the lines that the entry has marks for. */
-MUST_USE bool ledger_read_marks(const char *store, const struct store_file *, const struct entry *,
-    uint64_t lines, uint64_t *marks, struct error *);
+[[nodiscard]] bool ledger_read_marks(const char *store, const struct store_file *,
+    const struct entry *, uint64_t lines, uint64_t *marks, struct error *);
 
 /* Set the store, and leave the rest zero. The caller appends the entries. */
 struct ledger_writer {
@@ -52,14 +52,14 @@ struct ledger_writer {
 uint64_t ledger_start_marks(struct ledger_writer *, const struct trace *);
 void ledger_add_mark(struct ledger_writer *, const struct trace *);
 /* Takes in the newest files if they are small beside this one, and retires them. */
-MUST_USE bool ledger_absorb(struct ledger_writer *, struct error *);
+[[nodiscard]] bool ledger_absorb(struct ledger_writer *, struct error *);
 /* Adds the file to the manifest if it has entries. Leaves the writer ready for another. */
 void ledger_finish(struct ledger_writer *);
 void ledger_writer_free(struct ledger_writer *);
 
 /* Drops the marks of lines before the horizon, which could not come back anyway. */
-MUST_USE bool ledger_expire(struct store *, struct error *);
+[[nodiscard]] bool ledger_expire(struct store *, struct error *);
 /* Writes a file anew, marks as they are, if its entries pass their own checksum. Retires it. */
-MUST_USE bool ledger_salvage(struct store *, const struct store_file *, struct error *);
+[[nodiscard]] bool ledger_salvage(struct store *, const struct store_file *, struct error *);
 
 #endif

@@ -46,7 +46,7 @@ range_of_block(const struct block *block, const struct store_file *file)
 {
 	const struct column *time = block_find(block, "time");
 
-	if (!range_is_dated(file->range) || time == NULL || time->summary.form != FORM_TIME)
+	if (!range_is_dated(file->range) || time == nullptr || time->summary.form != FORM_TIME)
 		return file->range;
 	return (struct time_range){ instant_seconds(time->summary.least),
 		instant_seconds(time->summary.greatest) };
@@ -62,14 +62,14 @@ list_blocks(struct plan *plan, struct reader *reader, const struct store_file *f
 	struct buffer start = { 0 };
 	enum flow flow;
 
-	if (reader == NULL)
+	if (reader == nullptr)
 		return false;
 	struct block *block = block_new();
 	listing_add(&plan->paths, bytes_of(reader->name));
 	member_add_start(&start);
 	for (uint64_t offset = stream.offset = start.size;
-	     (flow = stream_describe(&stream, block, &stored, error)) == FLOW_ON;
-	     offset = stream.offset) {
+	    (flow = stream_describe(&stream, block, &stored, error)) == FLOW_ON;
+	    offset = stream.offset) {
 		if (!is_suspect ||
 		    (decode_asides(stored, block, error) && block_verify(block, error)))
 			APPEND(plan->pieces.list, plan->pieces.count) =

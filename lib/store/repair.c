@@ -38,7 +38,7 @@ repair_ledger(struct store *store, size_t *nlost)
 		} else if (ledger_salvage(store, file, &cause)) {
 			notice("%s/%s: was damaged; all its entries are kept", store->path,
 			    file->path);
-		} else if (nlost == NULL) {
+		} else if (nlost == nullptr) {
 			notice("%s; it is given up", cause.text);
 			store_retire(store, file);
 		} else {
@@ -67,5 +67,5 @@ store_repair(struct store *store, size_t *nlost, struct error *error)
 	if (store->retired.count > 0)
 		store_commit(store);
 	store->sets_aside = false;
-	return (nlost != NULL && *nlost > 0) || store_sweep(store, error);
+	return (nlost != nullptr && *nlost > 0) || store_sweep(store, error);
 }

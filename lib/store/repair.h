@@ -9,6 +9,6 @@
  * One whose entries are lost stays, and is counted, since without it logs would be taken twice;
  * or if nlost is null it goes. Commits.
  */
-MUST_USE bool store_repair(struct store *, size_t *nlost, struct error *);
+[[nodiscard]] bool store_repair(struct store *, size_t *nlost, struct error *);
 
 #endif

@@ -21,11 +21,11 @@ read_again(struct replay *replay, struct error *error)
 	replay->served = replay->prints.size = 0;
 	if (self->fd < 0 && (self->fd = open(self->path, O_RDONLY | O_CLOEXEC)) < 0)
 		return fail(error, "%s: %s", self->path, strerror(errno));
-	if ((self->lines.reader == NULL && !arrival_rewind(self, error)) ||
+	if ((self->lines.reader == nullptr && !arrival_rewind(self, error)) ||
 	    !arrival_read_run(self, &replay->prints, error))
 		return false;
 	for (size_t at = 0; at < replay->prints.size && trace->lines < self->surveyed.lines;
-	     at += sizeof(uint64_t)) {
+	    at += sizeof(uint64_t)) {
 		trace_add(trace, print_at(&replay->prints, at));
 		known += trace->lines <= self->known_lines ? sizeof(uint64_t) : 0;
 	}
@@ -69,9 +69,9 @@ replay_open(struct arrival *self, const char *source)
 {
 	struct replay *replay = NEW(struct replay);
 
-	*replay = (struct replay){
-		.codec = { pull, free_replay, NULL }, .arrival = self, .trace = trace_start(source)
-	};
+	*replay = (struct replay){ .codec = { pull, free_replay, nullptr },
+		.arrival = self,
+		.trace = trace_start(source) };
 	return reader_named(&replay->codec, arrival_name(self));
 }
 

@@ -41,10 +41,10 @@ time_of_row(const struct dealer *dealer, uint32_t row)
 	const struct values *times = dealer->times;
 	struct decimal instant;
 
-	if (times == NULL || value_is_missing(times, values_code(times, row)))
+	if (times == nullptr || value_is_missing(times, values_code(times, row)))
 		return RANGE_EMPTY;
 	const uint32_t code = values_code(times, row);
-	if (!dealer->are_instants || !value_instant(times, code, NULL, &instant))
+	if (!dealer->are_instants || !value_instant(times, code, nullptr, &instant))
 		return RANGE_UNKNOWN;
 	const int64_t seconds = times->form == FORM_TIME
 	    ? floor_divide(times->numbers[code], powers_of_ten[times->scale])
@@ -112,18 +112,18 @@ find_slots(struct block *block, struct dict *names)
 	struct shape_piece piece;
 	struct error ignored;
 
-	for (uint32_t code = 0; shapes != NULL && code < shapes->values.count; code++) {
+	for (uint32_t code = 0; shapes != nullptr && code < shapes->values.count; code++) {
 		struct bytes shape =
 		    unescape(&block->arena, value_text(&shapes->values, code, scratch));
 
 		while (shape.size > 0) {
 			if (!shape_take_piece(&shape, &block->arena, &piece, &ignored))
 				return false;
-			if (piece.spelling.style != NULL)
+			if (piece.spelling.style != nullptr)
 				dict_intern(names, bytes_of(piece.column));
 		}
 	}
-	return shapes != NULL;
+	return shapes != nullptr;
 }
 
 /* A log with countless keys must not leave them to those that share a block with it. */
@@ -171,7 +171,7 @@ encode_shares(const struct dealer *dealer, struct block *block, int level)
 		encode_packed(&block->output, taken,
 		    kind == PIECE_ROUGH ? MIN(level, LEVEL_FOR_PIPES) : level);
 		block_clear(taken);
-		made.pieces[i - 1] = (struct piece){ target.partition, dealer->ranges[i], NULL,
+		made.pieces[i - 1] = (struct piece){ target.partition, dealer->ranges[i], nullptr,
 			start, block->output.size - start, shares[i].nrows, kind };
 		made.fates[i - 1] = (enum fate)target.fate;
 	}
@@ -184,8 +184,8 @@ scatter(const struct store *store, struct block *block, struct verdict *verdicts
 {
 	const struct column *time = block_find(block, "time");
 	struct dealer dealer = { .manifest = &store->manifest,
-		.times = time != NULL ? &time->values : NULL,
-		.are_instants = time != NULL && time->type == TYPE_TIME,
+		.times = time != nullptr ? &time->values : nullptr,
+		.are_instants = time != nullptr && time->type == TYPE_TIME,
 		.targets.copies = &block->arena,
 		.row_shares = ARENA_ZEROS(&block->arena, uint32_t, block->rows),
 		.aside_shares = ARENA_ZEROS(&block->arena, uint32_t, block->nasides) };

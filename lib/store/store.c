@@ -93,10 +93,10 @@ store_abandon_file(struct store *store, struct new_file *file)
 {
 	size_t place = 0;
 
-	if (file->out == NULL)
+	if (file->out == nullptr)
 		return;
 	outfile_abandon(file->out);
-	file->out = NULL;
+	file->out = nullptr;
 	while (store->uncommitted[place] != file->listed)
 		place++;
 	store->uncommitted[place] = store->uncommitted[--store->nuncommitted];
@@ -145,7 +145,7 @@ store_finish_file(struct store *store, struct new_file *file, struct store_files
 	if (store->nfinished == SYNCED_TOGETHER)
 		sync_files(store);
 	store->finished[store->nfinished++] = file->out;
-	file->out = NULL;
+	file->out = nullptr;
 	APPEND(files->list, files->count) = file->facts;
 }
 
@@ -191,7 +191,7 @@ has_all(const struct store *store, const struct store_files *files, struct error
 	for (size_t i = 0; i < files->count; i++) {
 		struct reader *reader = store_file_open(store->path, &files->list[i], error);
 
-		if (reader == NULL)
+		if (reader == nullptr)
 			return false;
 		reader_close(reader);
 	}
@@ -257,8 +257,8 @@ take_turn(struct store *store, struct error *error)
 	store->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
 	bool good = store->lock >= 0;
 	for (int left = isatty(STDERR_FILENO) ? 0 : QUIET_TRIES; good &&
-	     manifest_lock(store->lock, left < 0 ? F_OFD_SETLKW : F_OFD_SETLK, F_WRLCK, 0, 1) < 0;
-	     left--) {
+	    manifest_lock(store->lock, left < 0 ? F_OFD_SETLKW : F_OFD_SETLK, F_WRLCK, 0, 1) < 0;
+	    left--) {
 		good = errno == EAGAIN || errno == EACCES;
 		if (good && left == 0)
 			notice("%s: waiting for another writer", store->path);
@@ -299,7 +299,7 @@ store_open(const char *path, enum period new_period, int level, struct error *er
 	if (begin(store, new_period, error))
 		return store;
 	store_close(store);
-	return NULL;
+	return nullptr;
 }
 
 void
@@ -329,7 +329,7 @@ store_file_verify(const char *store, const struct store_file *file, struct error
 	struct reader *reader = store_file_open(store, file, error);
 	struct bytes seen = { 0 };
 	uint32_t sum = 0;
-	bool good = reader != NULL;
+	bool good = reader != nullptr;
 
 	for (uint64_t offset = 0; good && offset < file->size; offset += seen.size) {
 		good = reader_peek(reader, offset, 256 * KIB, &seen, error);
@@ -340,14 +340,14 @@ store_file_verify(const char *store, const struct store_file *file, struct error
 		fail(error, "%s: is damaged: it fails the manifest's checksum", reader->name)))
 		return reader;
 	reader_close(reader);
-	return NULL;
+	return nullptr;
 }
 
 bool
 store_file_is_sound(const char *store, const struct store_file *file, struct error *error)
 {
 	struct reader *reader = store_file_verify(store, file, error);
-	const bool is_sound = reader != NULL;
+	const bool is_sound = reader != nullptr;
 
 	reader_close(reader);
 	return is_sound;

@@ -28,12 +28,12 @@ struct store {
 /* Waits for other writers. If there is no store, makes one by new_period, unless PERIOD_COUNT. */
 struct store *store_open(const char *path, enum period new_period, int level, struct error *);
 /* Sweeps if an earlier writer left the store untidy. All but a repair start with it. */
-MUST_USE bool store_tidy(struct store *, struct error *);
+[[nodiscard]] bool store_tidy(struct store *, struct error *);
 void store_commit(struct store *);
 /* Whether those of the manifest are there, with their sizes. */
-MUST_USE bool store_has_all_files(const struct store *, struct error *);
+[[nodiscard]] bool store_has_all_files(const struct store *, struct error *);
 /* Removes the files that neither the manifest nor a reader has, if all that it names are there. */
-MUST_USE bool store_sweep(struct store *, struct error *);
+[[nodiscard]] bool store_sweep(struct store *, struct error *);
 void store_close(struct store *);
 
 /* A file on its way into the manifest. */
@@ -54,6 +54,7 @@ void store_retire(struct store *, const struct store_file *);
 
 /* Opens a file, having read all of it to see that it has the manifest's checksum. */
 struct reader *store_file_verify(const char *store, const struct store_file *, struct error *);
-MUST_USE bool store_file_is_sound(const char *store, const struct store_file *, struct error *);
+[[nodiscard]] bool store_file_is_sound(
+    const char *store, const struct store_file *, struct error *);
 
 #endif

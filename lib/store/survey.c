@@ -24,12 +24,12 @@ resume_at_end(struct arrival *self, const struct entry *entry)
 static bool
 resume_if_within(struct arrival *self, const struct known *known, struct error *error)
 {
-	const struct entry *entry = NULL;
+	const struct entry *entry = nullptr;
 
 	if (self->progress.trace.lines < self->surveyed.lines &&
 	    !known_longer(known, &self->surveyed, &entry, error))
 		return false;
-	if (entry != NULL)
+	if (entry != nullptr)
 		resume_here(self, entry);
 	return true;
 }
@@ -51,13 +51,13 @@ survey_run(struct arrival *self, const struct known *known, const struct dict *f
 		trace_add(&self->surveyed, print);
 		if (self->beginning.nearly < (is_unended ? 1 : EARLY_LINES))
 			self->beginning = self->surveyed;
-		if (family != NULL && (!is_unended || self->body.nearly == 0))
+		if (family != nullptr && (!is_unended || self->body.nearly == 0))
 			self->body = self->surveyed;
-		if (family != NULL &&
+		if (family != nullptr &&
 		    dict_find(family, digest_key(&self->surveyed.digest)) != DICT_ABSENT)
 			APPEND(self->stops.list, self->stops.count) = self->surveyed.digest;
-		const struct entry *end = may_match ? known_end(known, &self->surveyed) : NULL;
-		if (end != NULL && end->first_row < end->lines)
+		const struct entry *end = may_match ? known_end(known, &self->surveyed) : nullptr;
+		if (end != nullptr && end->first_row < end->lines)
 			resume_at_end(self, end);
 	}
 	return true;
@@ -66,7 +66,7 @@ survey_run(struct arrival *self, const struct known *known, const struct dict *f
 static void
 shrink(struct buffer *buffer)
 {
-	struct buffer small = { memory_resize(NULL, buffer->size + MEMORY_SLACK, 1), 0,
+	struct buffer small = { memory_resize(nullptr, buffer->size + MEMORY_SLACK, 1), 0,
 		buffer->size };
 
 	buffer_add(&small, buffer_bytes(buffer));
@@ -93,24 +93,24 @@ survey(struct arrival *self, const struct known *known, const struct dict *famil
 		return false;
 	/* Nothing of a bad file may be taken, so one that is committed in parts is tried first. */
 	const uint64_t line_bytes =
-	    self->lines.reader->codec != NULL ? PACKED_LINE_BYTES : LINE_BYTES;
-	const bool reads_all = family != NULL || self->size / line_bytes >= batch_lines;
+	    self->lines.reader->codec != nullptr ? PACKED_LINE_BYTES : LINE_BYTES;
+	const bool reads_all = family != nullptr || self->size / line_bytes >= batch_lines;
 	for (;
-	     !self->lines.ended && (may_match || reads_all || self->beginning.nearly < EARLY_LINES);
-	     nruns++) {
+	    !self->lines.ended && (may_match || reads_all || self->beginning.nearly < EARLY_LINES);
+	    nruns++) {
 		if (!survey_run(self, known, family, may_match, error))
 			return false;
 		may_match = known_may_go_on(known, &self->surveyed);
 	}
 	self->is_surveyed_whole = self->lines.ended;
 	const struct entry *same =
-	    self->is_surveyed_whole ? known_end(known, &self->surveyed) : NULL;
-	self->is_repeat = same != NULL && same->end == END_OF_LOG;
-	if (same != NULL)
+	    self->is_surveyed_whole ? known_end(known, &self->surveyed) : nullptr;
+	self->is_repeat = same != nullptr && same->end == END_OF_LOG;
+	if (same != nullptr)
 		resume_at_end(self, same);
 	if (self->is_surveyed_whole && !resume_if_within(self, known, error))
 		return false;
-	if (self->is_surveyed_whole && nruns == 1 && family == NULL) {
+	if (self->is_surveyed_whole && nruns == 1 && family == nullptr) {
 		keep_text(self);
 	} else {
 		arrival_close_lines(self);
@@ -128,7 +128,7 @@ survey_log(struct arrival *self, const struct known *known, const struct dict *f
 {
 	struct error error;
 
-	if (self->failure != NULL)
+	if (self->failure != nullptr)
 		return;
 	self->surveyed = self->beginning = self->body = trace_start(options->source);
 	self->progress = (struct progress){ self->surveyed, NO_ROW, -TIME_NEVER, 0, 0 };
@@ -142,7 +142,7 @@ survey_log(struct arrival *self, const struct known *known, const struct dict *f
 	self->known_surplus = MAX(self->progress.surplus, 0);
 	arrival_close_lines(self);
 	/* A file that is closed here is opened again by name, and refused if it is then another. */
-	if (family != NULL)
+	if (family != nullptr)
 		arrival_put_off(self);
 	else if (!self->is_once && self->size <= SMALL_LOG_BYTES)
 		arrival_close_file(self);

@@ -57,7 +57,7 @@ sweep_file(struct store *store, const char *path)
 	else if (may_be_read(store, MAX(generation_of(path), 1)) ||
 	    (unlink(whole) != 0 && errno != ENOENT))
 		store->has_leftovers = true;
-	for (char *slash; (slash = strrchr(inside, '/')) != NULL;) {
+	for (char *slash; (slash = strrchr(inside, '/')) != nullptr;) {
 		*slash = '\0';
 		if (rmdir(whole) != 0)
 			break;

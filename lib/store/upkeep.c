@@ -22,7 +22,7 @@ add_columns_of(struct schema *schema, const struct store *store, const struct st
 	struct stream stream = { .reader = store_file_open(store->path, file, &ignored) };
 	struct block *block = block_new();
 	struct stored_block *stored;
-	enum flow flow = flow_if(stream.reader != NULL);
+	enum flow flow = flow_if(stream.reader != nullptr);
 
 	while (flow == FLOW_ON &&
 	    (flow = stream_describe(&stream, block, &stored, &ignored)) == FLOW_ON) {
@@ -43,12 +43,12 @@ drop_unused_columns(struct store *store)
 	bool is_sure = true;
 
 	for (size_t i = 0; i < manifest->data.count && used.nvisible < manifest->schema.nvisible;
-	     i++)
+	    i++)
 		is_sure &= add_columns_of(&used, store, &manifest->data.list[i]);
 	for (size_t i = 0; i < manifest->schema.count; i++) {
 		const struct schema_column *column = &manifest->schema.columns[i];
 
-		if (!is_sure || column->hidden || schema_find(&used, column->name) != NULL)
+		if (!is_sure || column->hidden || schema_find(&used, column->name) != nullptr)
 			schema_add(&kept, *column);
 	}
 	schema_free(&used);

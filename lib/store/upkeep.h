@@ -5,8 +5,8 @@
 #include "store/store.h"
 
 /* Leaves each partition at most one data file that is not full. Commits. */
-MUST_USE bool store_compact(struct store *, size_t *ndamaged, struct error *);
+[[nodiscard]] bool store_compact(struct store *, size_t *ndamaged, struct error *);
 /* Drops the partitions that end by this second, and keeps their rows out from then on. Commits. */
-MUST_USE bool store_expire(struct store *, int64_t before, struct error *);
+[[nodiscard]] bool store_expire(struct store *, int64_t before, struct error *);
 
 #endif

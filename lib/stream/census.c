@@ -12,7 +12,7 @@ census_add(struct buffer *note, struct block *block, const struct values *values
 	struct buffer census = { 0 };
 	char scratch[VALUE_MOST_BYTES];
 
-	if (values->codes != NULL && values->distinct && values->count <= MOST_VALUES &&
+	if (values->codes != nullptr && values->distinct && values->count <= MOST_VALUES &&
 	    end - first >= FEWEST_ROWS)
 		codes_count(
 		    &block->arena, values->codes + first, end - first, values->count, counts);

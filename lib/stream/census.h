@@ -9,7 +9,7 @@
 void census_add(
     struct buffer *note, struct block *, const struct values *, uint32_t first, uint32_t end);
 /* Gives each value once, and its rows. False if the bytes are damaged. */
-MUST_USE bool census_read(
+[[nodiscard]] bool census_read(
     struct bytes, struct block *, struct column *, uint32_t rows, const int64_t **counts);
 
 #endif

@@ -35,7 +35,7 @@ struct stored_codes {
 };
 
 /* Sets the codes, given the count. False if the bytes are damaged. */
-MUST_USE bool codes_decode(struct arena *, struct stored_codes *, struct values *);
+[[nodiscard]] bool codes_decode(struct arena *, struct stored_codes *, struct values *);
 /*
  * The lengths of count runs, each but the first of which starts at a mark of the piece.
  * Null if it is damaged.

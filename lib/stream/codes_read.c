@@ -63,7 +63,7 @@ resolve_by_eights(struct resolving *job)
 static bool
 resolve(uint32_t *tokens, size_t count, bool is_guessed, uint32_t nvalues)
 {
-	struct resolving job = { NULL, 0, count, is_guessed ? TOKEN_FIRST_CODE : 1, is_guessed,
+	struct resolving job = { nullptr, 0, count, is_guessed ? TOKEN_FIRST_CODE : 1, is_guessed,
 		false };
 
 	job.tokens = tokens;
@@ -75,8 +75,8 @@ resolve(uint32_t *tokens, size_t count, bool is_guessed, uint32_t nvalues)
 	return !job.bad && job.next == nvalues;
 }
 
-#define RESOLVED_LATEST ((uint32_t)(TOKEN_LATEST - TOKEN_FIRST_CODE))
-#define RESOLVED_EARLIER ((uint32_t)(TOKEN_EARLIER - TOKEN_FIRST_CODE))
+static constexpr uint32_t RESOLVED_LATEST = (uint32_t)(TOKEN_LATEST - TOKEN_FIRST_CODE);
+static constexpr uint32_t RESOLVED_EARLIER = (uint32_t)(TOKEN_EARLIER - TOKEN_FIRST_CODE);
 
 /*
  * Here a guess is one word, with the latest code in its low half. Each kind of token then rotates
@@ -185,7 +185,7 @@ find_marks(struct bytes piece, size_t rows, size_t count)
 	return piece.size == 1 + sparse_size(rows) && sparse_count(marks, rows) == count &&
 		marks[(rows - 1) / 8] >> (rows - 1) % 8 <= 1
 	    ? marks
-	    : NULL;
+	    : nullptr;
 }
 
 const int64_t *
@@ -194,8 +194,8 @@ codes_count_runs(struct arena *arena, struct bytes piece, uint32_t rows, uint32_
 	const uint8_t *marks = find_marks(piece, rows, count - 1);
 	size_t start = 0;
 
-	if (marks == NULL || sparse_has(marks, 0))
-		return NULL;
+	if (marks == nullptr || sparse_has(marks, 0))
+		return nullptr;
 	int64_t *lengths = ARENA_ARRAY(arena, int64_t, count);
 	for (size_t run = 0; run + 1 < count; run++) {
 		const size_t end = scan_next_mark(marks, start + 1, rows);
@@ -215,10 +215,10 @@ decode_marked(const struct stored_codes *stored, uint32_t nvalues, uint32_t *cod
 	const bool is_guessed = stored->encoding != CODES_PLAIN;
 	const uint8_t *marks = find_marks(pieces[CODES_MARKS], rows, count);
 
-	if (marks == NULL)
+	if (marks == nullptr)
 		return false;
 	const uint32_t usual = marks[-1];
-	uint32_t *room = memory_resize(NULL, 1 + count + SPARSE_SPARE_ITEMS, sizeof(*room));
+	uint32_t *room = memory_resize(nullptr, 1 + count + SPARSE_SPARE_ITEMS, sizeof(*room));
 	uint32_t *kept = room + 1;
 	bool good = tokens_read_narrow(pieces[CODES_LEADS], pieces[CODES_FURTHER], kept) &&
 	    resolve(kept, count, is_guessed, nvalues) &&
@@ -229,7 +229,7 @@ decode_marked(const struct stored_codes *stored, uint32_t nvalues, uint32_t *cod
 	if (good && stored->encoding == CODES_RECENT) {
 		good = follow_changes(kept, count);
 		sparse_repeat(kept, marks, rows, codes);
-	} else if (good && stored->wanted != NULL) {
+	} else if (good && stored->wanted != nullptr) {
 		follow_parent_where_wanted(stored, marks, kept, codes);
 	} else if (good) {
 		sparse_expand(kept, marks, rows, is_guessed ? RESOLVED_LATEST : usual - 1, codes);
@@ -264,10 +264,10 @@ codes_decode(struct arena *arena, struct stored_codes *stored, struct values *va
 	const bool has_marks = stored->pieces[CODES_MARKS].size > 0;
 
 	if (stored->encoding != CODES_PREDICTED || !has_marks)
-		stored->wanted = NULL;
+		stored->wanted = nullptr;
 	if (stored->encoding == CODES_NONE) {
 		values->codes =
-		    values->count == 1 ? ARENA_ZEROS(arena, uint32_t, stored->rows) : NULL;
+		    values->count == 1 ? ARENA_ZEROS(arena, uint32_t, stored->rows) : nullptr;
 		return values->count == 1 || values->count == stored->rows;
 	}
 	uint32_t *codes = ARENA_ARRAY(arena, uint32_t, (size_t)stored->rows + SPARSE_SPARE_ITEMS);

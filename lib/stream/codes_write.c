@@ -20,7 +20,7 @@ static void
 find_misses(
     const uint32_t *codes, const struct values *parent, size_t rows, uint32_t *restrict misses)
 {
-	if (parent == NULL) {
+	if (parent == nullptr) {
 		for (uint32_t row = 0, latest = 0; row < rows; latest = codes[row++])
 			misses[row] = codes[row] ^ latest;
 		return;
@@ -53,8 +53,8 @@ static void
 make_guessed(const uint32_t *codes, const struct values *parent, const uint8_t *marks, size_t rows,
     uint32_t *restrict tokens)
 {
-	const uint32_t *parent_codes = parent != NULL ? parent->codes : NULL;
-	uint32_t *guesses = memory_zeroed(parent != NULL ? parent->count : 1, sizeof(*guesses));
+	const uint32_t *parent_codes = parent != nullptr ? parent->codes : nullptr;
+	uint32_t *guesses = memory_zeroed(parent != nullptr ? parent->count : 1, sizeof(*guesses));
 	uint32_t next = 1;
 
 	for (size_t first = 0; first < rows; first += 64) {
@@ -62,7 +62,7 @@ make_guessed(const uint32_t *codes, const struct values *parent, const uint8_t *
 		    i, load_u64(marks + first / 8) & UINT64_MAX >> (64 - MIN(rows - first, 64)))
 		{
 			uint32_t *guess =
-			    &guesses[parent_codes != NULL ? parent_codes[first + i] : 0];
+			    &guesses[parent_codes != nullptr ? parent_codes[first + i] : 0];
 			const uint32_t code = codes[first + i], earlier = *guess;
 
 			*guess = *tokens ^ code;
@@ -100,7 +100,8 @@ codes_encode(struct buffer *out, enum codes_encoding encoding, const struct valu
     const struct values *parent, uint32_t rows, struct bytes pieces[CODES_PIECES])
 {
 	size_t count = encoding != CODES_NONE ? rows : 0;
-	uint32_t *room = memory_resize(NULL, 2 * (1 + count + SPARSE_SPARE_ITEMS), sizeof(*room));
+	uint32_t *room =
+	    memory_resize(nullptr, 2 * (1 + count + SPARSE_SPARE_ITEMS), sizeof(*room));
 	uint32_t *tokens = room + 1, usual = TOKEN_LATEST;
 	const size_t start = out->size;
 	uint8_t *marks = (uint8_t *)buffer_reserve(out, 1 + sparse_size(count)) + 1;
@@ -135,7 +136,7 @@ codes_encode(struct buffer *out, enum codes_encoding encoding, const struct valu
 uint32_t
 codes_count_misses(const struct values *values, const struct values *parent, uint32_t rows)
 {
-	uint32_t *misses = memory_resize(NULL, rows, sizeof(*misses)), count = 0;
+	uint32_t *misses = memory_resize(nullptr, rows, sizeof(*misses)), count = 0;
 
 	find_misses(values->codes, parent, rows, misses);
 	for (size_t row = 0; row < rows; row++)

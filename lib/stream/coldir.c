@@ -25,7 +25,7 @@ shorten(struct buffer *stem)
 
 	/* Some file systems refuse half a character. */
 	for (stem->size = KEPT_OF_LONG_STEM;
-	     stem->size > 0 && (stem->data[stem->size] & 0xc0) == 0x80;)
+	    stem->size > 0 && (stem->data[stem->size] & 0xc0) == 0x80;)
 		stem->size--;
 	buffer_printf(stem, "%s%016" PRIx64, COLDIR_CUT, hash);
 }
@@ -114,7 +114,7 @@ coldir_read_list(const char *directory, struct listing *files, bool *replacing, 
 	if (access(path, F_OK) == 0) {
 		struct reader *reader = reader_open(path, error);
 
-		good = reader != NULL && reader_peek(reader, 0, 4 * MIB, &text, error);
+		good = reader != nullptr && reader_peek(reader, 0, 4 * MIB, &text, error);
 		if (good && !parse_list(text, files, replacing, error)) {
 			error_locate(error, "%s", path);
 			good = false;

@@ -21,10 +21,10 @@ char *coldir_column_name(struct bytes stem);
 /* Holds off, or waits for, a writer that replaces the files. Close the result to unlock. */
 int coldir_lock(const char *directory, bool to_write, struct error *);
 /* Without a list, no files. replacing says that a writer was stopped halfway through them. */
-MUST_USE bool coldir_read_list(
+[[nodiscard]] bool coldir_read_list(
     const char *directory, struct listing *, bool *replacing, struct error *);
 /* For readers: refuses what a stopped writer left. */
-MUST_USE bool coldir_read_whole_list(const char *directory, struct listing *, struct error *);
+[[nodiscard]] bool coldir_read_whole_list(const char *path, struct listing *, struct error *);
 void coldir_write_list(const char *directory, const struct listing *, bool replacing);
 
 #endif

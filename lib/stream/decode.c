@@ -88,7 +88,8 @@ keep_extract(struct block *block, struct column *key, struct error *error)
 	uint32_t *rows;
 
 	/* Its rows are no longer the stream's if others have been at it. */
-	if (load_pending(key) == NULL || key->selection != NULL || block->selection != NULL)
+	if (load_pending(key) == nullptr || key->selection != nullptr ||
+	    block->selection != nullptr)
 		return true;
 	const struct stored_block *stored = load_pending(key)->stored;
 	if (!read_extract(stored, block, &inner, &rows, error))
@@ -98,12 +99,12 @@ keep_extract(struct block *block, struct column *key, struct error *error)
 		struct column *column = block->columns[i];
 		const struct stored_column *encoded = load_pending(column);
 
-		if (encoded == NULL || encoded->stored != stored || column->selection != rows)
+		if (encoded == nullptr || encoded->stored != stored || column->selection != rows)
 			continue;
 		column->encoded = &inner->columns[encoded - stored->columns];
-		column->selection = NULL;
-		column->decode_counts = NULL;
-		column->keep_rare_rows = NULL;
+		column->selection = nullptr;
+		column->decode_counts = nullptr;
+		column->keep_rare_rows = nullptr;
 	}
 	return true;
 }
@@ -128,7 +129,7 @@ decode_directory(
 		directory_read_part(&wire, &stored->extract);
 		column->stored_bytes += place_part(stored, &stored->extract);
 		column->usual = &stored->usual;
-		column->keep_rare_rows = directory_uses_summaries() ? keep_extract : NULL;
+		column->keep_rare_rows = directory_uses_summaries() ? keep_extract : nullptr;
 	}
 	return (!wire.bad && stored->nasides <= stored->asides.size) ||
 	    fail(error, DAMAGED "bad directory");

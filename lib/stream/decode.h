@@ -5,11 +5,11 @@
 #include "stream/stored.h"
 
 /* Sets the size. The body must last as long as the block. Errors give the cause alone. */
-MUST_USE bool decode_directory(
+[[nodiscard]] bool decode_directory(
     struct stored_block *, struct block *, struct bytes body, struct error *);
 /* For a block that is one member of lines. */
-MUST_USE bool decode_lines_note(
+[[nodiscard]] bool decode_lines_note(
     struct stored_block *, struct block *, struct bytes note, struct error *);
-MUST_USE bool decode_asides(const struct stored_block *, struct block *, struct error *);
+[[nodiscard]] bool decode_asides(const struct stored_block *, struct block *, struct error *);
 
 #endif

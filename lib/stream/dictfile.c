@@ -100,7 +100,7 @@ size_without_torn_append(const struct dictfile *file, uint64_t size)
 
 	if (readlink(file->undo_path, sizes, sizeof(sizes) - 1) < 0)
 		return size;
-	const uint64_t before = strtoull(sizes, &rest, 10), after = strtoull(rest, NULL, 10);
+	const uint64_t before = strtoull(sizes, &rest, 10), after = strtoull(rest, nullptr, 10);
 	return size >= before && size < after ? before : size;
 }
 
@@ -182,19 +182,19 @@ dictfile_open(const char *path, bool to_extend, struct error *error)
 	file->fd =
 	    open(path, O_CLOEXEC | (to_extend ? O_RDWR | O_CREAT | O_APPEND : O_RDONLY), 0666);
 	/* All who share the file must find the same link, by whatever name they came. */
-	char *real = file->fd >= 0 ? realpath(path, NULL) : NULL;
-	if (real != NULL) {
+	char *real = file->fd >= 0 ? realpath(path, nullptr) : nullptr;
+	if (real != nullptr) {
 		const char *name = strrchr(real, '/') + 1;
 
 		file->undo_path = memory_printf("%.*s.%s.undo", (int)(name - real), real, name);
 	}
 	const bool good =
-	    real != NULL ? unlock(file, lock_and_catch_up(file, error)) : refuse(file, error);
+	    real != nullptr ? unlock(file, lock_and_catch_up(file, error)) : refuse(file, error);
 	free(real);
 	if (good)
 		return file;
 	dictfile_close(file);
-	return NULL;
+	return nullptr;
 }
 
 void

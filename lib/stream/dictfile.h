@@ -15,11 +15,12 @@ struct dictfile *dictfile_open(const char *path, bool to_extend, struct error *)
 void dictfile_close(struct dictfile *);
 
 /* Turns a loaded column's values into ids. New values are on the disk before it returns. */
-MUST_USE bool dictfile_encode(struct dictfile *, struct block *, struct column *, struct error *);
+[[nodiscard]] bool dictfile_encode(
+    struct dictfile *, struct block *, struct column *, struct error *);
 /* A file that is still empty becomes gzip with no lines. */
-MUST_USE bool dictfile_make_whole(struct dictfile *, struct error *);
+[[nodiscard]] bool dictfile_make_whole(struct dictfile *, struct error *);
 /* Turns ids into values. Unless it may reread the file for newer ids, threads can share it. */
-MUST_USE bool dictfile_decode(
+[[nodiscard]] bool dictfile_decode(
     struct dictfile *, struct block *, struct column *, bool may_reread, struct error *);
 
 /* Its values so far, by id. */

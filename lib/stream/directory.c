@@ -103,10 +103,10 @@ directory_add_column(struct buffer *out, const struct column *column)
 
 static bool uses_summaries;
 
-__attribute__((constructor)) static void
+[[gnu::constructor]] static void
 read_environment(void)
 {
-	uses_summaries = getenv("LOGCOL_NO_SKIP") == NULL;
+	uses_summaries = getenv("LOGCOL_NO_SKIP") == nullptr;
 }
 
 bool

@@ -37,7 +37,7 @@ struct layout {
 void record_add(struct buffer *, enum member_kind, struct bytes body);
 /* The size of the record that starts with these RECORD_HEADER_BYTES, or 0 if none does. */
 size_t record_size(struct bytes start);
-MUST_USE bool record_parse(
+[[nodiscard]] bool record_parse(
     struct bytes whole, enum member_kind *, struct bytes *body, struct error *);
 
 /* False under LOGCOL_NO_SKIP, so that tests can compare answers with and without them. */
@@ -48,7 +48,7 @@ void directory_add_rows(struct buffer *, uint32_t rows, bool live);
 void directory_read_rows(struct wire *, struct block *);
 /* A summary whose form is not text. It is added as a string, and read from that string's bytes. */
 void directory_add_range(struct buffer *, const struct summary *);
-MUST_USE bool directory_read_range(struct bytes, struct summary *);
+[[nodiscard]] bool directory_read_range(struct bytes, struct summary *);
 /* The name, the type and the summaries. Reading appends the column to the block. */
 void directory_add_column(struct buffer *, const struct column *);
 struct column *directory_read_column(struct wire *, struct block *);

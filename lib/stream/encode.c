@@ -140,7 +140,7 @@ add_columns(struct packer *packer, struct layout *layouts, int level, struct buf
 		codec->encode(packer->content, &block->arena, &layout->values);
 		layout->list = add_part(packer, list_level(layout, packer->content->size, level));
 		codes_encode(packer->content, layout->codes_encoding, &layout->values,
-		    predicted ? &layouts[layout->parent].values : NULL, block->rows, pieces);
+		    predicted ? &layouts[layout->parent].values : nullptr, block->rows, pieces);
 		for (size_t piece = 0; piece < CODES_PIECES; piece++)
 			layout->codes[piece] =
 			    add_codes_piece(packer, pieces[piece], part_level(level));
@@ -218,7 +218,7 @@ encode_lines(
 
 		/* Growing by steps would leave holes in the heap as large as the column. */
 		for (; row < rows && row - first < LINES_MOST_ROWS && size < LINES_MOST_BYTES;
-		     row++)
+		    row++)
 			size += texts[values_code(&column->values, row)].size + 1;
 		lines->size = 0;
 		buffer_reserve(lines, size);

@@ -9,7 +9,7 @@ static bool
 has_errors(const struct column *column, const struct values *values)
 {
 	return strcmp(column->name, "status") == 0 && values->form == FORM_NUMBER &&
-	    values->scale == 0 && values->codes != NULL && column->summary.form == FORM_NUMBER &&
+	    values->scale == 0 && values->codes != nullptr && column->summary.form == FORM_NUMBER &&
 	    column->summary.least.units < FIRST_ERROR &&
 	    column->summary.greatest.units >= FIRST_ERROR;
 }

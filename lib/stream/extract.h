@@ -15,6 +15,6 @@ struct extract {
 };
 
 /* False if the block is better off without one. */
-MUST_USE bool extract_plan(const struct block *, const struct layout *, struct extract *);
+[[nodiscard]] bool extract_plan(const struct block *, const struct layout *, struct extract *);
 
 #endif

@@ -25,7 +25,7 @@ fields_split_lines(struct arena *arena, struct bytes text, size_t count, struct 
 static inline struct bytes
 picked(const struct fields *fields, const uint32_t *picks, uint32_t index)
 {
-	if (picks == NULL)
+	if (picks == nullptr)
 		return field_at(fields, index);
 	return picks[index] != FIELD_ABSENT ? field_at(fields, picks[index]) : BYTES("");
 }
@@ -79,7 +79,7 @@ parse_integers(const struct fields *fields, const uint32_t *picks, uint32_t coun
 {
 	for (uint32_t i = 0; i < count;) {
 #ifdef WITH_AVX2
-		if (picks == NULL && scan_is_vectorised())
+		if (picks == nullptr && scan_is_vectorised())
 			i = parse_by_fours(fields, i, count, numbers);
 #endif
 		for (const uint32_t end = MIN(i + 8, count); i < end; i++) {

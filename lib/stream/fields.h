@@ -4,7 +4,7 @@
 
 #include "block/column.h"
 
-#define FIELD_ABSENT UINT32_MAX
+constexpr uint32_t FIELD_ABSENT = UINT32_MAX;
 
 /* Field i runs from just after ends[i - 1] to ends[i]; ends[-1] may be read. */
 struct fields {
@@ -16,7 +16,8 @@ struct fields {
 /* Fields end in a newline or the separator. count is how many of those the text holds. */
 struct fields fields_split(struct arena *, struct bytes text, char separator, size_t count);
 /* False unless the text is exactly count lines. */
-MUST_USE bool fields_split_lines(struct arena *, struct bytes text, size_t count, struct fields *);
+[[nodiscard]] bool fields_split_lines(
+    struct arena *, struct bytes text, size_t count, struct fields *);
 
 static inline struct bytes
 field_at(const struct fields *fields, uint32_t index)

@@ -89,10 +89,10 @@ read_header(struct gunzip *gunzip, struct bytes *input, struct error *error)
 	zlib->avail_out = 0;
 	const int result = inflate(zlib, Z_BLOCK);
 	*input = bytes_after(*input, input->size - zlib->avail_in);
-	zlib->next_out = NULL;
+	zlib->next_out = nullptr;
 	if (result != Z_OK && result != Z_BUF_ERROR)
 		return refuse(
-		    gunzip, DAMAGED, zlib->msg != NULL ? zlib->msg : zError(result), error);
+		    gunzip, DAMAGED, zlib->msg != nullptr ? zlib->msg : zError(result), error);
 	if ((zlib->data_type & AT_BLOCK) != 0) {
 		isal_inflate_init(gunzip->body);
 		gunzip->body->crc_flag = ISAL_GZIP_NO_HDR_VER;
@@ -165,7 +165,7 @@ reader_gunzip(struct reader *packed)
 	struct gunzip *gunzip = NEW(struct gunzip);
 
 	gunzip->codec = (struct codec){ pull, free_gunzip, packed };
-	gunzip->body = memory_resize(NULL, 1, sizeof(*gunzip->body));
+	gunzip->body = memory_resize(nullptr, 1, sizeof(*gunzip->body));
 	if (inflateInit2(&gunzip->zlib, MAX_WBITS + GZIP_ONLY) != Z_OK)
 		fatal("out of memory");
 	return reader_over(&gunzip->codec);

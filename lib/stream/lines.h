@@ -23,7 +23,7 @@ struct line_reader {
  * Appends lines until the buffer holds most_bytes, or most_lines were added. Only the last line of
  * the input may lack its newline.
  */
-MUST_USE bool lines_read(
+[[nodiscard]] bool lines_read(
     struct line_reader *, struct buffer *, size_t most_bytes, uint32_t most_lines, struct error *);
 
 #endif

@@ -247,7 +247,7 @@ fill_planes(
 				? values->texts[code].data
 				: usual.data);
 		for (size_t code = first + AHEAD;
-		     code < MIN(first + AHEAD + STRETCH, values->count); code++)
+		    code < MIN(first + AHEAD + STRETCH, values->count); code++)
 			__builtin_prefetch(values->texts[code].data);
 		if (!fill(ids, usual.size, places, first / GROUP) && is_sample)
 			return false;

@@ -113,5 +113,5 @@ decode_deltas(struct arena *arena, struct bytes data, struct values *values)
 	return true;
 }
 
-const struct list_codec list_planes = { false, false, encode_planes, decode_planes, NULL };
-const struct list_codec list_deltas = { false, false, encode_deltas, decode_deltas, NULL };
+const struct list_codec list_planes = { false, false, encode_planes, decode_planes, nullptr };
+const struct list_codec list_deltas = { false, false, encode_deltas, decode_deltas, nullptr };

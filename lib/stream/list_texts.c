@@ -22,7 +22,7 @@ decode_lines(struct arena *arena, struct bytes data, struct values *values)
 
 	if (!fields_split_lines(arena, data, values->count, &lines))
 		return false;
-	values->texts = fields_to_values(arena, &lines, NULL, values->count, TYPE_TEXT).texts;
+	values->texts = fields_to_values(arena, &lines, nullptr, values->count, TYPE_TEXT).texts;
 	return true;
 }
 
@@ -60,7 +60,7 @@ encode_sorted(struct buffer *out, struct arena *arena, const struct values *valu
 	buffer_free(&head);
 }
 
-#define PIECE 16U
+static constexpr unsigned PIECE = 16;
 
 /* Most texts are short, and both sides have room for whole pieces. */
 static inline void
@@ -111,7 +111,7 @@ unsort(struct arena *arena, struct arena *scratch, struct bytes data, struct val
 	uint32_t end = PIECE;
 	planes_read(planes.data, ranks, count, planes_width(count));
 	for (uint32_t i = 0; i < count; i++) {
-		if (needed != NULL && !needed[i])
+		if (needed != nullptr && !needed[i])
 			continue;
 		if (ranks[i] >= count || offsets[ranks[i]] != 0)
 			return false;
@@ -120,7 +120,7 @@ unsort(struct arena *arena, struct arena *scratch, struct bytes data, struct val
 	}
 	char *all = arena_alloc(arena, end, 1), *latest = arena_alloc(scratch, longest, 1);
 	for (uint32_t i = 0; i < count; i++)
-		texts[i] = needed != NULL && !needed[i]
+		texts[i] = needed != nullptr && !needed[i]
 		    ? BYTES("")
 		    : (struct bytes){ all + offsets[ranks[i]], sizes[ranks[i]] };
 	for (uint32_t rank = 0; rank < count; rank++) {
@@ -151,7 +151,7 @@ decode_some_sorted(
 static bool
 decode_sorted(struct arena *arena, struct bytes data, struct values *values)
 {
-	return decode_some_sorted(arena, data, values, NULL);
+	return decode_some_sorted(arena, data, values, nullptr);
 }
 
 /* The four bytes with the first lowest, or 0. */
@@ -228,7 +228,8 @@ decode_addresses(struct arena *arena, struct bytes data, struct values *values)
 	return !wire.bad && wire.rest.size == 0;
 }
 
-const struct list_codec list_lines = { true, true, encode_lines, decode_lines, NULL };
+const struct list_codec list_lines = { true, true, encode_lines, decode_lines, nullptr };
 const struct list_codec list_sorted = { true, false, encode_sorted, decode_sorted,
 	decode_some_sorted };
-const struct list_codec list_addresses = { true, true, encode_addresses, decode_addresses, NULL };
+const struct list_codec list_addresses = { true, true, encode_addresses, decode_addresses,
+	nullptr };

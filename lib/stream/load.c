@@ -14,24 +14,25 @@ load_codes(struct block *block, struct stored_column *column, const uint32_t *wa
 	const struct stored_block *stored = column->stored;
 	struct layout *layout = &column->layout;
 	struct stored_column *parent =
-	    layout->codes_encoding == CODES_PREDICTED ? &stored->columns[layout->parent] : NULL;
+	    layout->codes_encoding == CODES_PREDICTED ? &stored->columns[layout->parent] : nullptr;
 	struct stored_codes codes = { layout->codes_encoding, stored->rows,
-		.parent = parent != NULL ? &parent->layout.values : NULL, wanted, block->rows };
+		.parent = parent != nullptr ? &parent->layout.values : nullptr, wanted,
+		block->rows };
 	struct arena scratch = { 0 };
 
 	if (column->has_codes)
 		return true;
 	if (depth > MOST_ANCESTORS ||
-	    (parent != NULL && parent->layout.codes_encoding == CODES_NONE))
+	    (parent != nullptr && parent->layout.codes_encoding == CODES_NONE))
 		return stored_refuse(stored, 0, "its columns depend on each other", error);
-	bool good = parent == NULL || load_codes(block, parent, NULL, depth + 1, error);
+	bool good = parent == nullptr || load_codes(block, parent, nullptr, depth + 1, error);
 	for (size_t i = 0; good && i < CODES_PIECES; i++)
 		good =
 		    stored_fetch_part(stored, &scratch, &layout->codes[i], &codes.pieces[i], error);
 	good = good &&
 	    (codes_decode(&block->arena, &codes, &layout->values) ||
 		stored_refuse(stored, layout->codes[0].offset, "bad codes", error));
-	column->has_codes = good && codes.wanted == NULL;
+	column->has_codes = good && codes.wanted == nullptr;
 	arena_free(&scratch);
 	return good;
 }
@@ -64,7 +65,7 @@ load_list(struct arena *arena, const struct stored_column *encoded, struct value
 	const bool good = stored_fetch_part(encoded->stored, codec->borrows ? arena : &scratch,
 			      &layout->list, &data, error) &&
 	    ((codec->holds_text == (values->form == FORM_TEXT) &&
-		 (needed != NULL && codec->decode_some != NULL
+		 (needed != nullptr && codec->decode_some != nullptr
 			 ? codec->decode_some(arena, data, values, needed)
 			 : codec->decode(arena, data, values)) &&
 		 (values->form != FORM_TIME || are_times_in_range(values))) ||
@@ -78,11 +79,11 @@ load_packed(struct block *block, struct column *column, struct error *error)
 {
 	struct stored_column *encoded = column->encoded;
 	const struct values *stored = &encoded->layout.values;
-	bool *needed = NULL;
+	bool *needed = nullptr;
 
 	if (!load_codes(block, encoded, column->selection, 0, error))
 		return false;
-	if (column->selection != NULL) {
+	if (column->selection != nullptr) {
 		needed = ARENA_ZEROS(&block->arena, bool, stored->count);
 		for (uint32_t row = 0; row < block->rows; row++)
 			needed[values_code(stored, column->selection[row])] = true;
@@ -100,12 +101,12 @@ load_counts(struct block *block, struct column *column, const int64_t **counts, 
 	struct bytes data;
 
 	if (!stored_fetch_part(encoded->stored, &block->arena, &layout->counts, &data, error) ||
-	    !load_list(&block->arena, encoded, &column->values, NULL, error))
+	    !load_list(&block->arena, encoded, &column->values, nullptr, error))
 		return false;
 	const bool whole = tokens_read_wide(data, layout->values.count, tokens);
 	for (uint32_t code = 0; whole && code < layout->values.count; code++)
 		total += tokens[code] - 1 < rows ? tokens[code] : UINT32_MAX;
-	column->values.codes = NULL;
+	column->values.codes = nullptr;
 	*counts = (const int64_t *)tokens;
 	return (whole && total == rows) ||
 	    stored_refuse(encoded->stored, layout->counts.offset, "bad counts", error);
@@ -128,12 +129,12 @@ load_runs(struct block *block, struct column *column, const int64_t **counts, st
 
 	if (!stored_fetch_part(
 		encoded->stored, &block->arena, &layout->codes[CODES_MARKS], &marks, error) ||
-	    !load_list(&block->arena, encoded, &column->values, NULL, error))
+	    !load_list(&block->arena, encoded, &column->values, nullptr, error))
 		return false;
-	column->values.codes = NULL;
+	column->values.codes = nullptr;
 	*counts =
 	    codes_count_runs(&block->arena, marks, encoded->stored->rows, layout->values.count);
-	return *counts != NULL ||
+	return *counts != nullptr ||
 	    stored_refuse(encoded->stored, layout->codes[0].offset, "bad codes", error);
 }
 
@@ -151,7 +152,7 @@ load_packed_later(struct column *column, struct stored_column *encoded)
 struct stored_column *
 load_pending(const struct column *column)
 {
-	return column->decode == load_packed ? column->encoded : NULL;
+	return column->decode == load_packed ? column->encoded : nullptr;
 }
 
 static bool
@@ -167,7 +168,7 @@ load_lines(struct block *block, struct column *column, struct error *error)
 		return stored_refuse(stored, 0, "a member has the wrong number of lines", error);
 	column->values =
 	    fields_to_values(&block->arena, &lines, column->selection, block->rows, column->type);
-	column->selection = NULL;
+	column->selection = nullptr;
 	return true;
 }
 

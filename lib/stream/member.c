@@ -42,7 +42,7 @@ add_literals(struct buffer *out, struct bytes content, struct deflater *deflater
 	enum { RAW = -MAX_WBITS, MEMORY_LEVEL = 8 };
 	z_stream *stream = deflater->of_literals;
 
-	if (stream == NULL &&
+	if (stream == nullptr &&
 	    deflateInit2(stream = deflater->of_literals = NEW(z_stream), Z_BEST_SPEED, Z_DEFLATED,
 		RAW, MEMORY_LEVEL, Z_HUFFMAN_ONLY) != Z_OK)
 		fatal("out of memory");
@@ -68,7 +68,7 @@ add_deflated(struct buffer *out, struct bytes content, struct deflater *deflater
 		return;
 	}
 	struct libdeflate_compressor **compressor = &deflater->by_level[level];
-	if (*compressor == NULL && (*compressor = libdeflate_alloc_compressor(level)) == NULL)
+	if (*compressor == nullptr && (*compressor = libdeflate_alloc_compressor(level)) == nullptr)
 		fatal("out of memory");
 	const size_t room = libdeflate_deflate_compress_bound(*compressor, content.size);
 	char *to = buffer_reserve(out, room);
@@ -106,7 +106,7 @@ member_add(struct buffer *out, enum member_kind kind, struct bytes note, struct 
 void
 member_add_start(struct buffer *out)
 {
-	member_add(out, MEMBER_START, BYTES(""), BYTES(""), NULL, 0);
+	member_add(out, MEMBER_START, BYTES(""), BYTES(""), nullptr, 0);
 }
 
 void
@@ -166,10 +166,10 @@ inflate_exactly(struct bytes deflated, char *to, size_t size)
 	struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
 	size_t used = 0;
 
-	if (decompressor == NULL)
+	if (decompressor == nullptr)
 		fatal("out of memory");
 	const enum libdeflate_result result = libdeflate_deflate_decompress_ex(
-	    decompressor, deflated.data, deflated.size, to, size, &used, NULL);
+	    decompressor, deflated.data, deflated.size, to, size, &used, nullptr);
 	libdeflate_free_decompressor(decompressor);
 	return result == LIBDEFLATE_SUCCESS && used == deflated.size;
 }
@@ -178,7 +178,7 @@ inflate_exactly(struct bytes deflated, char *to, size_t size)
 static bool
 inflate_literals(struct bytes deflated, char *to, size_t size)
 {
-	struct inflate_state *state = memory_resize(NULL, 1, sizeof(*state));
+	struct inflate_state *state = memory_resize(nullptr, 1, sizeof(*state));
 
 	isal_inflate_init(state);
 	state->next_in = (uint8_t *)deflated.data;

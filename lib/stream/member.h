@@ -48,13 +48,13 @@ void deflater_free(struct deflater *);
 /* The size of the header, if the first MEMBER_MAGIC_BYTES are those of a member of ours, or 0. */
 size_t member_header_size(struct bytes start);
 /* Errors give the cause alone: the caller knows the file and the offset. */
-MUST_USE bool member_parse(struct bytes start, struct member *, struct error *);
+[[nodiscard]] bool member_parse(struct bytes start, struct member *, struct error *);
 /* Takes exactly one member. */
-MUST_USE bool member_inflate(
+[[nodiscard]] bool member_inflate(
     struct bytes whole, struct arena *, struct bytes *content, struct error *);
 /* That of the content, for a member that has been inflated. */
 uint32_t member_checksum(struct bytes whole);
-MUST_USE bool stream_check_version(unsigned version, struct error *);
+[[nodiscard]] bool stream_check_version(unsigned version, struct error *);
 
 #define UNFINISHED_STREAM                                                                          \
 	"the stream has no end: it was cut short, or the program that wrote it failed"

@@ -27,7 +27,7 @@ is_mostly_present(const struct values *values)
 
 	for (uint32_t i = 0; i < values->count; i++)
 		missing += values->numbers[i] == NUMBER_MISSING;
-	return missing == 0 || (values->codes == NULL && missing < values->count / 64);
+	return missing == 0 || (values->codes == nullptr && missing < values->count / 64);
 }
 
 static void
@@ -35,9 +35,9 @@ give_each_row_a_value(struct arena *arena, struct values *values, uint32_t rows)
 {
 	const struct values list = *values;
 
-	if (list.codes == NULL)
+	if (list.codes == nullptr)
 		return;
-	values->codes = NULL;
+	values->codes = nullptr;
 	*values = values_take(arena, values, list.codes, rows);
 }
 
@@ -80,8 +80,8 @@ choose_text_encoding(const struct values *values, int level)
 		return LIST_ADDRESSES;
 	if (list_id_kind(values) != IDS_NONE)
 		return LIST_IDS;
-	if (level > LEVEL_FOR_PIPES && values->codes != NULL && values->count >= SORT_FROM_COUNT &&
-	    bytes >= sampled * SORT_FROM_BYTES)
+	if (level > LEVEL_FOR_PIPES && values->codes != nullptr &&
+	    values->count >= SORT_FROM_COUNT && bytes >= sampled * SORT_FROM_BYTES)
 		return LIST_SORTED;
 	return LIST_LINES;
 }
@@ -94,7 +94,7 @@ has_an_id_for_each_row(const struct values *values)
 	struct dict seen = { 0 };
 	uint32_t ids[RUN];
 
-	if (values->form != FORM_TEXT || values->codes != NULL || values->count < 2 * RUN ||
+	if (values->form != FORM_TEXT || values->codes != nullptr || values->count < 2 * RUN ||
 	    list_id_kind(values) == IDS_NONE)
 		return false;
 	dict_intern_all(&seen, values->texts + values->count / 2, RUN, ids);
@@ -133,7 +133,7 @@ plan_list(struct block *block, struct column *column, struct layout *layout, int
 	layout->list_encoding =
 	    values->form == FORM_TEXT ? choose_text_encoding(values, level) : LIST_PLANES;
 	layout->codes_encoding =
-	    values->codes != NULL && values->count > 1 ? CODES_PLAIN : CODES_NONE;
+	    values->codes != nullptr && values->count > 1 ? CODES_PLAIN : CODES_NONE;
 }
 
 static void
@@ -143,7 +143,7 @@ plan_codes(
 	struct layout *layout = &layouts[place];
 	const uint32_t rows =
 	    MIN(block->rows, SAMPLE_CELLS / MAX((uint32_t)block->ncolumns, 16) + 1024);
-	const uint32_t changes = codes_count_misses(&layout->values, NULL, rows);
+	const uint32_t changes = codes_count_misses(&layout->values, nullptr, rows);
 	/* A parent must spare a quarter of the misses, and enough of them to matter. */
 	const uint32_t margin = MAX(changes / 4, rows / 32);
 	uint32_t fewest = changes - MIN(margin, changes);

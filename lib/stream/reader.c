@@ -51,7 +51,7 @@ reader_open(const char *path, struct error *error)
 
 	if (fd < 0) {
 		error_format(error, 1, "%s: %s", name, strerror(errno));
-		return NULL;
+		return nullptr;
 	}
 	return reader_adopt(fd, name);
 }
@@ -74,9 +74,9 @@ reader_over(struct codec *codec)
 void
 reader_close(struct reader *reader)
 {
-	for (struct reader *packed; reader != NULL; reader = packed) {
-		packed = reader->codec != NULL ? reader->codec->packed : NULL;
-		if (reader->codec != NULL)
+	for (struct reader *packed; reader != nullptr; reader = packed) {
+		packed = reader->codec != nullptr ? reader->codec->packed : nullptr;
+		if (reader->codec != nullptr)
 			reader->codec->free(reader->codec);
 		/* Whoever shares the file, as a shell shares stdin, goes on from here. */
 		if (reader->seekable)
@@ -125,7 +125,7 @@ reader_is_ready(const struct reader *reader, uint64_t offset, int milliseconds)
 		if (reader->seekable || reader->ended ||
 		    offset < reader->window_offset + reader->window.size)
 			return true;
-		if (reader->codec == NULL)
+		if (reader->codec == nullptr)
 			return poll_input(reader->fd, milliseconds);
 	}
 }
@@ -155,8 +155,8 @@ pull(struct reader *reader, char *to, size_t room, size_t *got, struct error *er
 	*got = 0;
 	if (reader->ended)
 		return true;
-	if (reader->codec != NULL ? !reader->codec->pull(reader->codec, to, room, got, error)
-				  : !pull_pipe(reader, to, room, got, error))
+	if (reader->codec != nullptr ? !reader->codec->pull(reader->codec, to, room, got, error)
+				     : !pull_pipe(reader, to, room, got, error))
 		return false;
 	reader->ended = *got == 0;
 	return true;
@@ -225,7 +225,7 @@ reader_peek_some(struct reader *reader, struct bytes *seen, struct error *error)
 void
 reader_consume_to(struct reader *reader, uint64_t offset)
 {
-	if (reader->codec == NULL)
+	if (reader->codec == nullptr)
 		stats.bytes_passed += offset - reader->position;
 	reader->position = offset;
 }

@@ -37,18 +37,18 @@ void reader_close(struct reader *);
  * Shows the bytes at an offset not before the position: at least size of them, or all that are
  * left. They last until the next call, and MEMORY_SLACK readable bytes follow.
  */
-MUST_USE bool reader_peek(
+[[nodiscard]] bool reader_peek(
     struct reader *, uint64_t offset, size_t size, struct bytes *, struct error *);
 /* Shows what is handy at the position: nothing only at the end. */
-MUST_USE bool reader_peek_some(struct reader *, struct bytes *, struct error *);
+[[nodiscard]] bool reader_peek_some(struct reader *, struct bytes *, struct error *);
 /* Moves the position forward; in a pipe, only over bytes that were peeked at. */
 void reader_consume_to(struct reader *, uint64_t offset);
 /* Consumes at least one byte, or none at the end. */
-MUST_USE bool reader_read(struct reader *, char *to, size_t room, size_t *got, struct error *);
+[[nodiscard]] bool reader_read(struct reader *, char *to, size_t room, size_t *got, struct error *);
 /* Takes back the last bytes that were read. */
 void reader_unread(struct reader *, struct bytes);
 /* For seekable readers, from any thread. */
-MUST_USE bool reader_read_at(
+[[nodiscard]] bool reader_read_at(
     const struct reader *, uint64_t offset, char *to, size_t size, struct error *);
 /* False if reading at the offset would still have to wait after this long. */
 bool reader_is_ready(const struct reader *, uint64_t offset, int milliseconds);

@@ -2,7 +2,7 @@
 
 #include "base/scan.h"
 
-#define ONES (UINT64_MAX / 255)
+static constexpr uint64_t ONES = UINT64_MAX / 255;
 
 /* Byte i is bit i of the marks. */
 static inline uint64_t
@@ -45,7 +45,7 @@ deal_singly(
 	kept--;
 	for (size_t row = 0; row < rows; row++) {
 		kept += sparse_has(marks, row);
-		items[row] = usual == NULL || sparse_has(marks, row) ? *kept : *usual;
+		items[row] = usual == nullptr || sparse_has(marks, row) ? *kept : *usual;
 	}
 }
 
@@ -85,7 +85,7 @@ WITH_AVX2 static void
 deal_by_eights(
     const uint32_t *kept, const uint8_t *marks, size_t rows, const uint32_t *usual, uint32_t *items)
 {
-	const __m256i usuals = _mm256_set1_epi32(usual != NULL ? (int)*usual : 0);
+	const __m256i usuals = _mm256_set1_epi32(usual != nullptr ? (int)*usual : 0);
 
 	for (size_t row = 0; row < rows; row += 8) {
 		const uint64_t bits = spread(marks[row / 8]), first = bits & 1;
@@ -94,7 +94,7 @@ deal_by_eights(
 		    _mm256_loadu_si256((const void *)(kept - 1 + first)),
 		    widen((bits - first) * ONES));
 
-		if (usual != NULL)
+		if (usual != nullptr)
 			eight = _mm256_blendv_epi8(
 			    eight, usuals, _mm256_cmpeq_epi32(widen(bits), _mm256_setzero_si256()));
 		_mm256_storeu_si256((void *)(items + row), eight);
@@ -122,5 +122,5 @@ sparse_expand(
 void
 sparse_repeat(const uint32_t *kept, const uint8_t *marks, size_t rows, uint32_t *items)
 {
-	BEST(deal)(kept, marks, rows, NULL, items);
+	BEST(deal)(kept, marks, rows, nullptr, items);
 }

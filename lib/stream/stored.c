@@ -23,13 +23,14 @@ fetch(const struct stored_block *stored, struct arena *arena, uint64_t offset, s
     struct bytes *content, uint32_t *sum, struct error *error)
 {
 	struct arena scratch = { 0 };
-	char *copy =
-	    stored->data == NULL ? arena_alloc(stored->inflated ? arena : &scratch, size, 1) : NULL;
-	const struct bytes whole = { copy != NULL ? copy : stored->data + offset, size };
+	char *copy = stored->data == nullptr
+	    ? arena_alloc(stored->inflated ? arena : &scratch, size, 1)
+	    : nullptr;
+	const struct bytes whole = { copy != nullptr ? copy : stored->data + offset, size };
 
 	*content = whole;
 	const bool good =
-	    (copy == NULL ||
+	    (copy == nullptr ||
 		reader_read_at(stored->reader, stored->offset + offset, copy, size, error)) &&
 	    (stored->inflated || member_inflate(whole, arena, content, error) ||
 		stored_locate(stored, offset, error));

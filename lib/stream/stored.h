@@ -36,9 +36,9 @@ bool stored_refuse(const struct stored_block *, uint64_t offset, const char *wha
 /* The bytes that it takes after the directory. */
 size_t stored_part_size(const struct stored_block *, const struct part *);
 /* The content of one member. It lasts as long as both the arena and the block. */
-MUST_USE bool stored_fetch(const struct stored_block *, struct arena *, uint64_t offset,
+[[nodiscard]] bool stored_fetch(const struct stored_block *, struct arena *, uint64_t offset,
     size_t size, struct bytes *content, struct error *);
-MUST_USE bool stored_fetch_part(const struct stored_block *, struct arena *, const struct part *,
-    struct bytes *content, struct error *);
+[[nodiscard]] bool stored_fetch_part(const struct stored_block *, struct arena *,
+    const struct part *, struct bytes *content, struct error *);
 
 #endif

@@ -116,7 +116,7 @@ pass_block(struct stream *stream, const struct item *item, struct block *block,
 		return refuse(stream, UNFINISHED_STREAM, error);
 	block->origin = (struct origin){ stream->reader->name, "row", stream->rows };
 	/* A directory has the checksum of every part. */
-	if (block_find_hidden(block, SHAPE_COLUMN) != NULL)
+	if (block_find_hidden(block, SHAPE_COLUMN) != nullptr)
 		block->signature = item->body;
 	stream->offset += stored->size;
 	stream->unfinished = true;
@@ -162,7 +162,7 @@ fill_asides(struct block *block, struct error *error)
 enum flow
 stream_next(struct stream *stream, struct block *block, bool with_asides, struct error *error)
 {
-	struct stored_block *stored = NULL;
+	struct stored_block *stored = nullptr;
 	const enum flow flow = stream_describe(stream, block, &stored, error);
 
 	if (flow == FLOW_ON && !stream->reader->seekable) {
@@ -177,7 +177,7 @@ stream_next(struct stream *stream, struct block *block, bool with_asides, struct
 	if (flow != FLOW_FAILED)
 		reader_consume_to(stream->reader, stream->offset);
 	if (flow == FLOW_ON) {
-		block->fill = with_asides ? fill_asides : NULL;
+		block->fill = with_asides ? fill_asides : nullptr;
 		block->unfilled = stored;
 	}
 	return flow;

@@ -55,7 +55,7 @@ static struct lead {
 	uint8_t size, shift;
 } lead_table[256];
 
-__attribute__((constructor, cold)) static void
+[[gnu::constructor, gnu::cold]] static void
 fill_lead_table(void)
 {
 	for (uint32_t byte = 0; byte < 256; byte++) {
@@ -94,12 +94,12 @@ read_singly(struct reading *reading, size_t until)
 		if (firsts[i] != LEAD_OF_VARINT) {
 			at += lead.size;
 		} else {
-			struct wire wire = { bytes_after(data, at), reading->wide == NULL };
+			struct wire wire = { bytes_after(data, at), reading->wide == nullptr };
 
 			token = wire_varint(&wire);
 			at = wire.bad ? SIZE_MAX : data.size - wire.rest.size;
 		}
-		if (reading->wide != NULL)
+		if (reading->wide != nullptr)
 			reading->wide[i] = token;
 		else
 			reading->narrow[i] = (uint32_t)token;
@@ -149,7 +149,7 @@ read_by_eights(struct reading *shared)
 		    _mm256_slli_epi32(_mm256_cvtepu8_epi32(high), 16));
 
 		at += ends >> 56;
-		if (reading.wide == NULL) {
+		if (reading.wide == nullptr) {
 			_mm256_storeu_si256((void *)(reading.narrow + i), tokens);
 			continue;
 		}
@@ -179,13 +179,13 @@ read_tokens(struct reading reading)
 bool
 tokens_read_narrow(struct bytes leads, struct bytes further, uint32_t *tokens)
 {
-	return read_tokens((struct reading){ leads, further, 0, 0, tokens, NULL });
+	return read_tokens((struct reading){ leads, further, 0, 0, tokens, nullptr });
 }
 
-__attribute__((nonnull)) bool
+[[gnu::nonnull]] bool
 tokens_read_wide(struct bytes data, uint32_t count, uint64_t *tokens)
 {
 	return count <= data.size &&
 	    read_tokens((struct reading){
-		{ data.data, count }, bytes_after(data, count), 0, 0, NULL, tokens });
+		{ data.data, count }, bytes_after(data, count), 0, 0, nullptr, tokens });
 }

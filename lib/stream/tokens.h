@@ -54,7 +54,7 @@ token_put(struct token_writer *writer, uint64_t token)
 void tokens_put_all(struct token_writer *, const uint32_t *tokens, size_t count, uint32_t limit);
 
 /* Each false if the bytes are not whole tokens and no more. They may read past the end. */
-MUST_USE bool tokens_read_narrow(struct bytes leads, struct bytes further, uint32_t *tokens);
-MUST_USE bool tokens_read_wide(struct bytes, uint32_t count, uint64_t *tokens);
+[[nodiscard]] bool tokens_read_narrow(struct bytes leads, struct bytes further, uint32_t *tokens);
+[[nodiscard]] bool tokens_read_wide(struct bytes, uint32_t count, uint64_t *tokens);
 
 #endif

@@ -31,7 +31,7 @@ name_of_other_format(struct bytes start)
 		return "UTF-16; convert it with iconv -f UTF-16LE -t UTF-8";
 	if (start.size >= 4 && text[0] == 0 && text[1] != 0 && text[2] == 0 && text[3] != 0)
 		return "UTF-16; convert it with iconv -f UTF-16BE -t UTF-8";
-	return NULL;
+	return nullptr;
 }
 
 static bool
@@ -77,7 +77,7 @@ reader_unpack(
 			    (start.size > 0 && bytes_starts(RECORD_MAGIC, start));
 
 			*content = is_record ? CONTENT_INFLATED_STREAM : CONTENT_TEXT;
-			return other == NULL || fail(error, "%s: is %s", (*reader)->name, other);
+			return other == nullptr || fail(error, "%s: is %s", (*reader)->name, other);
 		}
 	}
 	return fail(

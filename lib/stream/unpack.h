@@ -14,7 +14,8 @@ enum content {
  * Replaces the reader with one of what is inside its gzip or zstd. Unless streams are wanted,
  * ours are inflated like any gzip. Refuses, by name, what is known to be no text.
  */
-MUST_USE bool reader_unpack(struct reader **, bool streams_wanted, enum content *, struct error *);
+[[nodiscard]] bool reader_unpack(
+    struct reader **, bool streams_wanted, enum content *, struct error *);
 
 /* Each takes over the reader, and reads any number of members or frames. */
 struct reader *reader_gunzip(struct reader *);

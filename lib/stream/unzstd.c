@@ -53,7 +53,7 @@ reader_unzstd(struct reader *packed)
 
 	unzstd->codec = (struct codec){ pull, free_unzstd, packed };
 	unzstd->context = ZSTD_createDCtx();
-	if (unzstd->context == NULL)
+	if (unzstd->context == nullptr)
 		fatal("out of memory");
 	return reader_over(&unzstd->codec);
 }

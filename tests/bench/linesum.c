@@ -18,7 +18,7 @@ main(void)
 	while ((got = read(STDIN_FILENO, buffer + held, sizeof(buffer) - held)) > 0) {
 		const char *line = buffer, *end = buffer + held + got, *newline;
 
-		while ((newline = memchr(line, '\n', (size_t)(end - line))) != NULL) {
+		while ((newline = memchr(line, '\n', (size_t)(end - line))) != nullptr) {
 			const uint64_t hash = XXH3_64bits(line, (size_t)(newline - line));
 
 			lines++;

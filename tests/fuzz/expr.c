@@ -25,10 +25,10 @@ evaluate(void *context, struct block *block, struct error *error)
 		block->columns[i]->summary =
 		    values_summarize(&block->columns[i]->values, block->columns[i]->type);
 	const struct column *column =
-	    trial->value != NULL ? expr_evaluate(trial->value, block, error) : NULL;
-	if (column != NULL)
+	    trial->value != nullptr ? expr_evaluate(trial->value, block, error) : nullptr;
+	if (column != nullptr)
 		values_texts(&block->arena, &column->values);
-	if (trial->condition == NULL)
+	if (trial->condition == nullptr)
 		return FLOW_ON;
 	const bool may_match = expr_may_match(trial->condition, block);
 	if (!expr_filter(trial->condition, block, error))
@@ -49,14 +49,14 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct error error;
 
 	/* That would open whatever file the input names. */
-	if (memchr(data, '@', size) != NULL)
+	if (memchr(data, '@', size) != nullptr)
 		return -1;
-	if (catalog == NULL)
+	if (catalog == nullptr)
 		catalog = catalog_new((struct format_options){ .format = "json" }, &error);
 	char *text = memory_string((struct bytes){ (const char *)data, size });
 	struct expr *value = expr_parse_value(excerpt_of(text), &scope, &error);
 	struct expr *condition = expr_parse_condition(excerpt_of(text), &scope, &error);
-	if (value != NULL || condition != NULL) {
+	if (value != nullptr || condition != nullptr) {
 		struct bytes log = bytes_of(log_text);
 		struct source *source = fuzz_log_source(catalog, &log, BLOCK_ROWS);
 		struct buffer lines = { 0 };
@@ -64,7 +64,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		source_add_step(source,
 		    (struct step){
 			.run = evaluate, .context = &(struct trial){ value, condition } });
-		if (fuzz_join(source, &lines) && condition == NULL &&
+		if (fuzz_join(source, &lines) && condition == nullptr &&
 		    !bytes_is(buffer_bytes(&lines), log_text))
 			abort();
 		buffer_free(&lines);

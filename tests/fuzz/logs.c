@@ -12,7 +12,7 @@ check(void *has_failed, struct block *block, struct error *error)
 
 		if (counts->lines != counts->rows + counts->rejected + counts->comments)
 			abort();
-		*(bool *)has_failed |= parts[i].failure != NULL;
+		*(bool *)has_failed |= parts[i].failure != nullptr;
 	}
 	return flow_if(fuzz_check_block(block, error));
 }
@@ -68,16 +68,16 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct bytes log = { (const char *)data, size };
 	char *format = bytes_starts(log, BYTES("-f "))
 	    ? memory_string(bytes_after(bytes_cut(&log, '\n'), 3))
-	    : NULL;
+	    : nullptr;
 
-	if (lasting == NULL)
-		lasting = new_catalog(NULL, 19800);
-	struct catalog *catalog = format != NULL || memmem(data, size, "#Fields", 7) != NULL
+	if (lasting == nullptr)
+		lasting = new_catalog(nullptr, 19800);
+	struct catalog *catalog = format != nullptr || memmem(data, size, "#Fields", 7) != nullptr
 	    ? new_catalog(format, 0)
 	    : lasting;
-	if (catalog != NULL)
+	if (catalog != nullptr)
 		(log.size % 3 == 1 ? round_trip_after_a_run : round_trip)(catalog, log);
-	if (catalog != NULL && catalog != lasting)
+	if (catalog != nullptr && catalog != lasting)
 		catalog_free(catalog);
 	free(format);
 	return 0;

@@ -21,7 +21,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct reader *reader = fuzz_reader((struct bytes){ (const char *)data, size });
 	struct error error;
 
-	if (!print_parquet(reader, take_some, NULL, &error) && error.text[0] == '\0')
+	if (!print_parquet(reader, take_some, nullptr, &error) && error.text[0] == '\0')
 		abort();
 	reader_close(reader);
 	return 0;

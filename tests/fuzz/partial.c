@@ -49,7 +49,7 @@ ask(struct merge *self, const struct facts *held, struct error *error)
 
 		if (fact->kind == FACT_KEY &&
 		    coarsening_add_key(self->coarsening, excerpt_of(key), &self->keys, error) ==
-			NULL)
+			nullptr)
 			return false;
 		if (fact->kind == FACT_AGGREGATE &&
 		    !aggregates_add_saved(&self->aggregates, fact->name, fact->text, error))
@@ -78,7 +78,7 @@ answer(struct merge *self, struct partials *partials, bool spills)
 	const struct group_plan plan = { &self->keys, &self->aggregates, NO_KEY,
 		.memory = spills ? 1 : MEMORY };
 	struct source *input = partials_source(partials);
-	struct grouping *groups = grouping_new(plan, NULL);
+	struct grouping *groups = grouping_new(plan, nullptr);
 	struct sink sink = { .prepare = spell_values };
 	struct receipts none = { 0 };
 	struct error error;
@@ -108,12 +108,12 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct error error;
 	struct partials *partials = partials_open(&path, 1, &request, &receipts, &error);
 
-	if (partials != NULL && ask(&self, partials_facts(partials), &error) &&
+	if (partials != nullptr && ask(&self, partials_facts(partials), &error) &&
 	    partials_choose(partials, &self.aggregates, &self.states, &error))
 		answer(&self, partials, size % 4 == 0);
-	if (self.coarsening != NULL)
+	if (self.coarsening != nullptr)
 		coarsening_free(self.coarsening);
-	if (partials != NULL)
+	if (partials != nullptr)
 		source_free(partials_source(partials));
 	terms_free(&self.keys);
 	aggregates_free(&self.aggregates);

@@ -20,17 +20,17 @@ LLVMFuzzerInitialize(const int *argc, char ***argv)
 
 	if (*argc < 3 || strcmp((*argv)[1], "--seed") != 0)
 		return 0;
-	struct outfile *out = outfile_open(NULL);
+	struct outfile *out = outfile_open(nullptr);
 	const struct log_options options = { .catalog =
 						 catalog_new((struct format_options){ 0 }, &error),
 		.keep_going = true,
 		.block_lines = BLOCK_ROWS };
-	const int level = (int)strtonum((*argv)[2], 0, LEVEL_MOST, NULL);
+	const int level = (int)strtonum((*argv)[2], 0, LEVEL_MOST, nullptr);
 	listing_add(&paths, BYTES("-"));
 	struct source *log = log_source(paths, options);
-	struct term only = { (*argv)[3], *argc > 3 ? expr_column((*argv)[3]) : NULL };
+	struct term only = { (*argv)[3], *argc > 3 ? expr_column((*argv)[3]) : nullptr };
 	const struct terms columns = { .count = 1, .list = &only };
-	if (only.expr != NULL)
+	if (only.expr != nullptr)
 		source_add_step(log, step_project(&columns));
 	output_start_stream(out);
 	if (!drain(log, output_stream(out, level), &error))
@@ -73,7 +73,7 @@ read_stream(struct bytes stream, struct step first)
 	struct source *source = input_file(fuzz_reader(stream), &request, &error);
 	struct buffer lines = { 0 };
 
-	if (source == NULL)
+	if (source == nullptr)
 		return;
 	source_add_step(source, first);
 	source_add_step(source, (struct step){ .run = load });

@@ -5,7 +5,7 @@
 
 #include "query/drain.h"
 
-/* The linker puts this in place of libdeflate's. */
+/* NOLINTNEXTLINE(misc-use-internal-linkage): the linker puts it in place of libdeflate's. */
 uint32_t no_checksum(uint32_t, const void *, size_t) __asm__("__wrap_libdeflate_crc32");
 
 uint32_t
@@ -29,17 +29,17 @@ feed_once(void *context, struct log_input *input, struct error *error)
 {
 	struct bytes *log = context;
 
-	if (log->data == NULL)
+	if (log->data == nullptr)
 		return FLOW_END;
 	*input = (struct log_input){ .reader = fuzz_reader(*log), .file = "input" };
-	log->data = NULL;
+	log->data = nullptr;
 	return FLOW_ON;
 }
 
 struct source *
 fuzz_log_source(struct catalog *catalog, struct bytes *log, uint32_t block_lines)
 {
-	return log_source_fed((struct log_feed){ feed_once, log, NULL },
+	return log_source_fed((struct log_feed){ feed_once, log, nullptr },
 	    (struct log_options){ .catalog = catalog, .block_lines = block_lines });
 }
 
@@ -93,7 +93,7 @@ collect(void *sink, struct block *block, struct error *error)
 bool
 fuzz_join(struct source *source, struct buffer *lines)
 {
-	struct collector collector = { { .write = collect }, log_sink(NULL, false), lines };
+	struct collector collector = { { .write = collect }, log_sink(nullptr, false), lines };
 	struct error error;
 	const bool joined = drain(source, &collector.sink, &error);
 

@@ -12,7 +12,7 @@ struct reader *fuzz_reader(struct bytes);
 /* One log, with any number of rejected lines. Both must outlast the source. */
 struct source *fuzz_log_source(struct catalog *, struct bytes *log, uint32_t block_lines);
 /* Loads every column, and aborts unless it is as block/column.h promises. */
-MUST_USE bool fuzz_check_block(struct block *, struct error *);
+[[nodiscard]] bool fuzz_check_block(struct block *, struct error *);
 /* Drains and frees the source, and appends the lines that logjoin would write. */
 bool fuzz_join(struct source *, struct buffer *lines);
 

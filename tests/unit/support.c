@@ -5,8 +5,9 @@ uint64_t
 random_bits(void)
 {
 	static uint64_t state;
-	const char *seed = state == 0 ? getenv("SEED") : NULL;
-	uint64_t bits = state += seed != NULL ? strtoull(seed, NULL, 10) + 1 : 0x9e3779b97f4a7c15U;
+	const char *seed = state == 0 ? getenv("SEED") : nullptr;
+	uint64_t bits = state +=
+	    seed != nullptr ? strtoull(seed, nullptr, 10) + 1 : 0x9e3779b97f4a7c15U;
 
 	bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
 	bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;

@@ -52,9 +52,10 @@ sample_evaluate(struct block *block, const char *expression, const struct scope 
 	struct error error;
 	struct buffer printed = { 0 };
 	struct expr *expr = expr_parse_value(excerpt_of(expression), scope, &error);
-	const struct column *column = expr != NULL ? expr_evaluate(expr, block, &error) : NULL;
+	const struct column *column =
+	    expr != nullptr ? expr_evaluate(expr, block, &error) : nullptr;
 
-	if (column != NULL)
+	if (column != nullptr)
 		print_rows(block, &column->values, &printed);
 	else
 		buffer_printf(&printed, "exit %d: %s", error.status, error.text);
@@ -74,7 +75,7 @@ result_of(const struct scope *scope, enum column_type type, const char *cells,
 	block->origin = (struct origin){ "in.log", "line", 100 };
 	sample_add(block, "x", type, cells, held);
 	char *result = memory_string(
-	    bytes_of(sample_evaluate(block, expression, scope != NULL ? scope : &plain)));
+	    bytes_of(sample_evaluate(block, expression, scope != nullptr ? scope : &plain)));
 	block_free(block);
 	return result;
 }

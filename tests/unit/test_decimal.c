@@ -144,5 +144,5 @@ main(void)
 		cmocka_unit_test(rounding_goes_the_stated_way),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

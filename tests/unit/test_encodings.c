@@ -81,19 +81,20 @@ check_list(struct arena *arena, const struct list_codec *codec, const struct val
 	for (size_t i = 0; i < list->count; i++)
 		needed[i] = below(4) == 0;
 	assert_true(codec->decode(arena, data, &back));
-	assert_true(codec->decode_some == NULL || codec->decode_some(arena, data, &some, needed));
+	assert_true(
+	    codec->decode_some == nullptr || codec->decode_some(arena, data, &some, needed));
 	for (size_t i = 0; i < list->count; i++) {
 		if (codec->holds_text)
 			assert_bytes_equal(back.texts[i], list->texts[i]);
 		else
 			assert_int_equal(back.numbers[i], list->numbers[i]);
-		if (codec->decode_some != NULL && needed[i])
+		if (codec->decode_some != nullptr && needed[i])
 			assert_bytes_equal(some.texts[i], list->texts[i]);
 	}
 	/* No verdict is right or wrong here; the sanitizers watch. */
 	back = some = blank;
 	codec->decode(arena, damaged(arena, data), &back);
-	if (codec->decode_some != NULL)
+	if (codec->decode_some != nullptr)
 		codec->decode_some(arena, damaged(arena, data), &some, needed);
 }
 
@@ -163,7 +164,7 @@ check_codes(struct arena *arena, enum codes_encoding encoding, const struct valu
 	if (codes_decode(arena, &stored, &wrong))
 		for (uint32_t i = 0; i < stored.nwanted; i++)
 			assert_true(wrong.codes[wanted[i]] < wrong.count);
-	stored.wanted = NULL;
+	stored.wanted = nullptr;
 	if (!codes_decode(arena, &stored, &wrong))
 		return;
 	for (uint32_t row = 0, next = 0; row < rows; row++) {
@@ -187,7 +188,7 @@ codes_come_back_and_damaged_ones_stay_in_range(void **state)
 		for (size_t i = 0; i < COUNT_OF(twins); i++) {
 			scan = twins[i];
 			check_codes(&arena, encoding, &values,
-			    encoding == CODES_PREDICTED ? &parent : NULL, rows);
+			    encoding == CODES_PREDICTED ? &parent : nullptr, rows);
 		}
 		arena_free(&arena);
 	}
@@ -269,5 +270,5 @@ main(void)
 		cmocka_unit_test(members_of_literals_come_back_however_random),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -88,5 +88,5 @@ main(void)
 		cmocka_unit_test(one_odd_byte_is_seen_in_any_place),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -65,7 +65,7 @@ times_compare_as_instants(void **state)
 	TIMES(cells, "x > 2024-10-27T01:30:00Z", "0|1|0");
 	TIMES(cells, "x >= '2024-10-27 01:00'", "0|1|0");
 	TIMES(cells, "x in (2024-10-27T00:30Z, '')", "1|0|1");
-	instant_format(recent, (struct decimal){ time(NULL) - 3600, 0 }, 0, NULL);
+	instant_format(recent, (struct decimal){ time(nullptr) - 3600, 0 }, 0, nullptr);
 	TIMES(recent, "x > -2h and x < -30m", "1");
 }
 
@@ -314,5 +314,5 @@ main(void)
 		cmocka_unit_test(near_names_are_suggested),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -1,7 +1,7 @@
 /* Functions. Expected times are from date(1) and Python's zoneinfo, networks from its ipaddress. */
 #include "support_expr.h"
 
-#define TEXTS(...) expect_values(NULL, TYPE_TEXT, __VA_ARGS__)
+#define TEXTS(...) expect_values(nullptr, TYPE_TEXT, __VA_ARGS__)
 
 static struct scope
 scope_in(const char *zone)
@@ -18,7 +18,7 @@ instant_of(const char *text)
 {
 	struct decimal instant;
 
-	assert_true(instant_parse(bytes_of(text), NULL, &instant));
+	assert_true(instant_parse(bytes_of(text), nullptr, &instant));
 	return instant;
 }
 
@@ -89,18 +89,18 @@ times_may_be_out_of_order_missing_or_wrong(void **state)
 {
 	const struct scope berlin = scope_in("Europe/Berlin");
 
-	expect_values(NULL, TYPE_TIME,
+	expect_values(nullptr, TYPE_TIME,
 	    "2024-03-05T00:00:02Z|2024-03-04T23:59:40Z||2024-03-05T00:00:03Z", "day(x)",
 	    "2024-03-05T00:00:00Z|2024-03-04T00:00:00Z||2024-03-05T00:00:00Z");
 	expect_values(&berlin, TYPE_FOREIGN,
 	    "2024-10-27T02:30:00+0200|2024-10-27T02:30:00+0100|-|2024-10-27 02:30", "epoch(x)",
 	    "1729989000|1729992600||1729989000");
-	expect_values(NULL, TYPE_TIME, "1970-01-01T00:00:01.250Z|", "epoch(x)", "1.250|");
-	expect_failure(NULL, TYPE_FOREIGN, "2024-03-05|soon", "hour(x)", 1,
+	expect_values(nullptr, TYPE_TIME, "1970-01-01T00:00:01.250Z|", "epoch(x)", "1.250|");
+	expect_failure(nullptr, TYPE_FOREIGN, "2024-03-05|soon", "hour(x)", 1,
 	    "in.log: line 102: 'soon' is not a time");
-	expect_failure(NULL, TYPE_FOREIGN, "17|18", "epoch(x)", 1, "'17' is not a time");
-	expect_failure(NULL, TYPE_TIME, "", "bucket(x, 0)", 2, "a width is");
-	expect_failure(NULL, TYPE_TIME, "", "bucket(x, 36h)", 2, "a width is");
+	expect_failure(nullptr, TYPE_FOREIGN, "17|18", "epoch(x)", 1, "'17' is not a time");
+	expect_failure(nullptr, TYPE_TIME, "", "bucket(x, 0)", 2, "a width is");
+	expect_failure(nullptr, TYPE_TIME, "", "bucket(x, 36h)", 2, "a width is");
 }
 
 static void
@@ -112,11 +112,11 @@ strftime_shows_the_zone(void **state)
 	    "strftime(x, '%a %-d %b %Y %H:%M %j %G-W%V %z %s %%')",
 	    "Tue 31 Dec 2024 01:30 366 2025-W01 +0530 1735588800 %|");
 	expect_values(
-	    NULL, TYPE_TIME, "1969-12-28T00:00:00Z", "strftime(x, '%A%t%Z')", "Sunday\\tUTC");
+	    nullptr, TYPE_TIME, "1969-12-28T00:00:00Z", "strftime(x, '%A%t%Z')", "Sunday\\tUTC");
 	expect_values(&kolkata, TYPE_TIME, "2024-12-30T20:00:59.9Z|2024-12-30T20:01:00Z",
 	    "strftime(x, '%R')", "01:30|01:31");
-	expect_failure(NULL, TYPE_TIME, "", "strftime(x, '%Q')", 2, "'%Q'");
-	expect_failure(NULL, TYPE_TIME, "", "strftime(x, '%')", 2, "'%'");
+	expect_failure(nullptr, TYPE_TIME, "", "strftime(x, '%Q')", 2, "'%Q'");
+	expect_failure(nullptr, TYPE_TIME, "", "strftime(x, '%')", 2, "'%'");
 }
 
 static void
@@ -146,7 +146,7 @@ text_is_cut_between_characters(void **state)
 	TEXTS("/v12/a|/x|/v\\t/", "match(x, '/v(.+)/')", "12||\\t");
 	TEXTS("ab|cd", "match(x, '(a)|(d)')", "a|d");
 	TEXTS("a12", "match(lower(x), '\\d+')", "12");
-	expect_values(NULL, TYPE_NUMBER, "404|200", "substr(x, 1, 1)", "4|2");
+	expect_values(nullptr, TYPE_NUMBER, "404|200", "substr(x, 1, 1)", "4|2");
 }
 
 static void
@@ -154,9 +154,9 @@ statuses_and_addresses_are_classed(void **state)
 {
 	const char *clients = "192.0.2.77|2001:DB8:0:1::7|203.0.113.XXX|example.com";
 
-	expect_values(NULL, TYPE_NUMBER, "503|200||0|599", "class(x)", "5xx|2xx||0xx|5xx");
-	expect_values(NULL, TYPE_FOREIGN, "000|-", "class(x)", "0xx|");
-	expect_failure(NULL, TYPE_FOREIGN, "OK", "class(x)", 1, "'OK' is not a number");
+	expect_values(nullptr, TYPE_NUMBER, "503|200||0|599", "class(x)", "5xx|2xx||0xx|5xx");
+	expect_values(nullptr, TYPE_FOREIGN, "000|-", "class(x)", "0xx|");
+	expect_failure(nullptr, TYPE_FOREIGN, "OK", "class(x)", 1, "'OK' is not a number");
 	TEXTS(clients, "subnet(x, 24, 48)", "192.0.2.0/24|2001:db8::/48|203.0.113.0/24|");
 	TEXTS(clients, "subnet(x, 26, 64)", "192.0.2.64/26|2001:db8:0:1::/64||");
 	TEXTS(clients, "subnet(x, 64)", "192.0.2.77/32|2001:db8:0:1::/64||");
@@ -189,5 +189,5 @@ main(void)
 		cmocka_unit_test(agents_name_their_devices),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -121,7 +121,7 @@ check_condition(struct block *block, const char *text, const struct scope *scope
 			print_error("%s, held in way %u\n", text, held);
 		assert_int_equal(block->rows, count);
 		assert_false(was_skipped && count > 0);
-		if (block->selection != NULL)
+		if (block->selection != nullptr)
 			assert_memory_equal(block->selection, wanted, count * sizeof(*wanted));
 	}
 	expr_free(expr);
@@ -177,5 +177,5 @@ main(void)
 		cmocka_unit_test(damaged_conditions_neither_crash_nor_leak),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -61,7 +61,8 @@ what_is_printed_parses_back(void **state)
 		struct decimal back;
 
 		assert_true(instant_parse(
-		    bytes_between(text, instant_format(text, instant, scale, NULL)), NULL, &back));
+		    bytes_between(text, instant_format(text, instant, scale, nullptr)), nullptr,
+		    &back));
 		assert_true(back.units == instant.units && back.scale == scale);
 	}
 }
@@ -69,12 +70,12 @@ what_is_printed_parses_back(void **state)
 static void
 iso_8601_is_taken_in_its_usual_forms(void **state)
 {
-	expect("2024-02-29", NULL, "2024-02-29T00:00:00Z");
-	expect("2024-03-05 10:00", NULL, "2024-03-05T10:00:00Z");
-	expect("2024-03-05T02:00:00+0545", NULL, "2024-03-04T20:15:00Z");
-	expect("2024-03-05T23:00:00.250-01:00", NULL, "2024-03-06T00:00:00.250Z");
-	expect("2016-12-31T23:59:60Z", NULL, "2017-01-01T00:00:00Z");
-	expect("1969-12-31T23:59:59.5Z", NULL, "1969-12-31T23:59:59.5Z");
+	expect("2024-02-29", nullptr, "2024-02-29T00:00:00Z");
+	expect("2024-03-05 10:00", nullptr, "2024-03-05T10:00:00Z");
+	expect("2024-03-05T02:00:00+0545", nullptr, "2024-03-04T20:15:00Z");
+	expect("2024-03-05T23:00:00.250-01:00", nullptr, "2024-03-06T00:00:00.250Z");
+	expect("2016-12-31T23:59:60Z", nullptr, "2017-01-01T00:00:00Z");
+	expect("1969-12-31T23:59:59.5Z", nullptr, "1969-12-31T23:59:59.5Z");
 }
 
 static void
@@ -87,7 +88,7 @@ what_is_no_time_is_refused(void **state)
 	struct decimal instant;
 
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
-		if (instant_parse(bytes_of(texts[i]), NULL, &instant))
+		if (instant_parse(bytes_of(texts[i]), nullptr, &instant))
 			fail_test("'%s' was taken", texts[i]);
 }
 
@@ -112,7 +113,7 @@ offsets_agree_with_localtime(void **state)
 		struct clock clock = clock_of(names[i]);
 
 		for (time_t second = 0; second < INT32_MAX;
-		     second += (time_t)below(1 << below(24))) {
+		    second += (time_t)below(1 << below(24))) {
 			const int32_t offset = clock_offset(&clock, second);
 			struct tm parts;
 
@@ -150,5 +151,5 @@ main(void)
 		cmocka_unit_test(an_unknown_zone_is_misuse),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -82,5 +82,5 @@ main(void)
 		cmocka_unit_test(codes_are_in_order_of_first_appearance),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

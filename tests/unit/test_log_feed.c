@@ -63,7 +63,7 @@ take_parts(void *sink, struct block *block, struct error *error)
 		input->counts = part->counts;
 		input->nasides += part->nasides;
 		input->nlasts += part->is_last;
-		input->has_failed |= part->failure != NULL;
+		input->has_failed |= part->failure != nullptr;
 	}
 	return FLOW_ON;
 }
@@ -83,7 +83,7 @@ check_inputs(uint32_t block_lines)
 	struct error error;
 	struct catalog *catalog = catalog_new((struct format_options){ 0 }, &error);
 	struct run run = { { .write = take_parts }, inputs, inputs + COUNT_OF(inputs) };
-	struct source *source = log_source_fed((struct log_feed){ feed, &run, NULL },
+	struct source *source = log_source_fed((struct log_feed){ feed, &run, nullptr },
 	    (struct log_options){ .catalog = catalog, .block_lines = block_lines });
 
 	assert_true(drain(source, &run.sink, &error));
@@ -122,5 +122,5 @@ main(void)
 	const struct CMUnitTest tests[] = { cmocka_unit_test(inputs_share_a_block),
 		cmocka_unit_test(inputs_span_blocks) };
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -73,8 +73,8 @@ expect(struct job plan, size_t end, const char *failure)
 		size_t place = 0;
 
 		threads_set(threads);
-		assert_int_equal(pipeline_run(&pipeline, &error), failure == NULL);
-		if (failure != NULL)
+		assert_int_equal(pipeline_run(&pipeline, &error), failure == nullptr);
+		if (failure != nullptr)
 			assert_string_equal(error.text, failure);
 		for (size_t number = 0; number < end; number++) {
 			assert_int_equal(job.written[place++], number);
@@ -90,9 +90,9 @@ items_are_written_in_order(void **state)
 {
 	struct job job = { .claim_fails_at = NEVER, .fails_from = NEVER, .ends_at = NEVER };
 
-	expect(job, ITEMS, NULL);
+	expect(job, ITEMS, nullptr);
 	job.repeats_every = 3;
-	expect(job, ITEMS, NULL);
+	expect(job, ITEMS, nullptr);
 }
 
 static void
@@ -107,7 +107,7 @@ the_earliest_failure_wins(void **state)
 static void
 a_failure_after_the_end_is_none(void **state)
 {
-	expect((struct job){ .claim_fails_at = 34, .fails_from = 33, .ends_at = 32 }, 33, NULL);
+	expect((struct job){ .claim_fails_at = 34, .fails_from = 33, .ends_at = 32 }, 33, nullptr);
 }
 
 static void
@@ -138,5 +138,5 @@ main(void)
 		cmocka_unit_test(each_task_runs_once),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -94,5 +94,5 @@ main(void)
 		cmocka_unit_test(logs_are_marked_in_one_pass),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -125,13 +125,13 @@ is_taken(const struct sample *sample, struct bytes data, bool is_pipe, struct er
 {
 	const struct request request = { .all_columns = true, .hidden = true };
 	struct source *source = input_file(reader_of(data, is_pipe), &request, error);
-	enum flow flow = flow_if(source != NULL);
+	enum flow flow = flow_if(source != nullptr);
 	struct block *block = block_new();
 	struct buffer cells = { 0 };
 
 	for (; flow == FLOW_ON; block_clear(block)) {
 		flow = source->next(source, block, error);
-		if (flow == FLOW_ON && block->fill != NULL)
+		if (flow == FLOW_ON && block->fill != nullptr)
 			flow = block->fill(block, error);
 		if (flow == FLOW_ON)
 			flow = flow_if(block_load_all(block, error));
@@ -300,5 +300,5 @@ main(void)
 		cmocka_unit_test(an_unknown_summary_is_skipped_and_an_unknown_encoding_named),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

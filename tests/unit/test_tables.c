@@ -46,7 +46,7 @@ a_dict_numbers_values_by_first_appearance(void **state)
 
 	for (size_t round = 0; round < 60; round++) {
 		struct arena arena = { 0 }, copies = { 0 };
-		struct dict dict = { .copies = round % 2 == 0 ? &copies : NULL };
+		struct dict dict = { .copies = round % 2 == 0 ? &copies : nullptr };
 		const size_t count = PICK(sizes), singly = below(count + 1);
 		const uint32_t distinct = draw(count, PICK(sizes) + 1, numbers, wanted);
 
@@ -153,5 +153,5 @@ main(void)
 		cmocka_unit_test(so_are_texts_however_much_they_share),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

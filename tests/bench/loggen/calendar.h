@@ -2,7 +2,6 @@
 #ifndef LOGGEN_CALENDAR_H
 #define LOGGEN_CALENDAR_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Takes exactly the form 2026-01-05T00:00:00Z. */

@@ -63,7 +63,7 @@ write_log(const struct format *format, const struct traffic_plan *plan)
 	struct random ids = random_keyed(plan->seed, (uint64_t)plan->start_seconds);
 	char *at = put_string(batch, format->header);
 
-	if (traffic == NULL)
+	if (traffic == nullptr)
 		errx(1, "out of memory");
 	for (uint64_t row = 0; row < plan->rows; row++) {
 		struct request request = traffic_next(traffic);
@@ -84,17 +84,17 @@ int
 main(int argc, char *argv[])
 {
 	static const struct option options[] = {
-		{ "start", required_argument, NULL, 'S' },
-		{ "days", required_argument, NULL, 'D' },
-		{ "help", no_argument, NULL, 'h' },
-		{ NULL, 0, NULL, 0 },
+		{ "start", required_argument, nullptr, 'S' },
+		{ "days", required_argument, nullptr, 'D' },
+		{ "help", no_argument, nullptr, 'h' },
+		{ nullptr, 0, nullptr, 0 },
 	};
 	const struct format *format = &format_combined;
 	struct traffic_plan plan = { .seed = 1, .rows = 100000, .days = 14 };
 	const char *start = "2026-01-05T00:00:00Z";
 	int option;
 
-	while ((option = getopt_long(argc, argv, "f:n:s:h", options, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, "f:n:s:h", options, nullptr)) != -1) {
 		switch (option) {
 		case 'f':
 			format = parse_format(optarg);

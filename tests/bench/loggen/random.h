@@ -5,7 +5,6 @@
 #ifndef LOGGEN_RANDOM_H
 #define LOGGEN_RANDOM_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #define COUNT(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))

@@ -28,8 +28,8 @@ traffic_new(const struct traffic_plan *plan)
 {
 	struct traffic *traffic = calloc(1, sizeof(*traffic));
 
-	if (traffic == NULL)
-		return NULL;
+	if (traffic == nullptr)
+		return nullptr;
 	traffic->plan = *plan;
 	traffic->random.state = plan->seed;
 	traffic->rhythm = rhythm_make(plan->seed, plan->start_seconds, plan->days);

@@ -13,7 +13,7 @@ struct traffic_plan {
 
 struct traffic;
 
-/* NULL without memory. Released with free. */
+/* Null without memory. Released with free. */
 struct traffic *traffic_new(const struct traffic_plan *);
 /* To be called once per planned row. The strings are valid until the next call. */
 struct request traffic_next(struct traffic *);

@@ -46,7 +46,7 @@ arrive(struct visit *visit, struct random *random)
 
 	*put_pattern(visit->referer, RANDOM_FAVOURITE(random, referers), random) = '\0';
 	if (random_chance(random, 0.06)) {
-		char *at = put_string(url + strlen(url), strchr(url, '?') != NULL ? "&" : "?");
+		char *at = put_string(url + strlen(url), strchr(url, '?') != nullptr ? "&" : "?");
 
 		*put_pattern(at, RANDOM_ANY(random, campaigns), random) = '\0';
 	}
