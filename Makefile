@@ -99,7 +99,7 @@ HOT = base/arena base/decimal base/dict base/escape base/hash base/instant base/
 	query/records query/runs query/shards query/sieve query/slab query/sortkey \
 	query/tally store/scatter store/trace stream/codes_* stream/fields stream/list_* \
 	stream/plan stream/sparse stream/tokens
-$(call objects,lib/*/*.c cmd/*.c cmd/*/*.c): FOR_SIZE = -Os
+$(call objects,lib/*/*.c cmd/*.c cmd/*/*.c): FOR_SIZE = -Oz
 $(call objects,$(HOT:%=lib/%.c) cmd/colparquet/chunk.c cmd/colparquet/pages.c): FOR_SIZE =
 
 $(LIBRARY): $(call objects,lib/*/*.c)
